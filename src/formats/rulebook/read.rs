@@ -1,0 +1,224 @@
+//! Reads a rulebook.
+
+use toml::de::DeTable;
+
+use super::FORMAT;
+use super::fields::{Field, Source, Table};
+use crate::model::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
+use crate::model::{BirthSettings, Fault, PlusBonus, Rulebook, STAT_NAMES, StatSettings, names};
+
+const MAX_SPECIES: usize = 10_000;
+const MAX_SKILLS: usize = 10_000;
+/// Counted after alternatives are multiplied out.
+const MAX_RULES: usize = 200_000;
+/// For editions, habitats, families and the lists within a species or a skill.
+const MAX_LIST: usize = 500;
+const MAX_BONUS_STEPS: usize = 16;
+const MAX_ABOUT_CHARS: usize = 4_000;
+
+/// Fails with every fault in the text, in the order of their lines.
+pub fn read(text: &str) -> Result<Rulebook, Vec<Fault>> {
+    let source = Source::new(text);
+    let (root, syntax_errors) = DeTable::parse_recoverable(text);
+    for error in &syntax_errors {
+        source.fault(error.span().map_or(0, |span| source.line(span.start)), error.message());
+    }
+    // Past a syntax error the parser only guesses, and faults found in its guess would mislead.
+    let draft = syntax_errors.is_empty().then(|| draft(&source, root.get_ref()));
+    let mut faults = source.into_faults();
+    match draft.as_ref().map(Rulebook::new) {
+        Some(Ok(book)) if faults.is_empty() => return Ok(book),
+        Some(Err(more)) => faults.extend(more),
+        _ => {}
+    }
+    faults.sort();
+    faults.dedup();
+    Err(faults)
+}
+
+fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Draft {
+    let keys = ["format", "name", "about", "editions", "habitats", "birth", "families", "skills", "species"];
+    let root = Table::new(source, 1, root, &keys);
+    if let Some(format) = root.get("format")
+        && format.number(1..=u8::MAX).is_some_and(|version| version > FORMAT)
+    {
+        format.must::<()>(format!("be {FORMAT}: this file needs a newer broodbook"));
+    }
+    let birth = root.get("birth").and_then(birth).unwrap_or_default();
+    let mut draft = Draft {
+        name: root.require("name").and_then(game_name).unwrap_or_default(),
+        about: root.get("about").and_then(about),
+        editions: root.names("editions", MAX_LIST),
+        habitats: root.names("habitats", MAX_LIST),
+        families: root.entries("families", MAX_LIST).into_iter().map(family).collect(),
+        skills: root.entries("skills", MAX_SKILLS).into_iter().map(|s| skill(s, &birth)).collect(),
+        birth,
+        ..Draft::default()
+    };
+    let entries = root.require("species").map(|field| field.entries(MAX_SPECIES));
+    for (name, field) in entries.unwrap_or_default() {
+        add_species(&mut draft, name, field);
+    }
+    draft
+}
+
+fn game_name(field: Field<'_>) -> Option<String> {
+    match names::clean(field.text()?) {
+        Ok(name) => Some(name.to_owned()),
+        Err(reason) => field.must(reason.trim_start_matches("must ")),
+    }
+}
+
+fn about(field: Field<'_>) -> Option<String> {
+    let text = field.text()?;
+    if text.chars().count() > MAX_ABOUT_CHARS || text.contains('\0') {
+        return field.must(format!("be plain text of at most {MAX_ABOUT_CHARS} characters"));
+    }
+    Some(text.to_owned())
+}
+
+fn birth(field: Field<'_>) -> Option<BirthSettings> {
+    let table = field.table(&[
+        "min_level",
+        "max_level",
+        "max_plus",
+        "levels_per_plus",
+        "max_skills",
+        "consumes_parents",
+        "plus_bonuses",
+        "stats",
+    ])?;
+    let usual = BirthSettings::default();
+    let max_level = table.number("max_level", 1..=u8::MAX).unwrap_or(usual.max_level);
+    Some(BirthSettings {
+        min_level: table.number("min_level", 1..=max_level).unwrap_or(usual.min_level),
+        max_level,
+        max_plus: table.number("max_plus", 0..=u8::MAX).unwrap_or(usual.max_plus),
+        levels_per_plus: table.number("levels_per_plus", 0..=u8::MAX).unwrap_or(usual.levels_per_plus),
+        max_skills: table.number("max_skills", 0..=u8::MAX).unwrap_or(usual.max_skills),
+        consumes_parents: table.flag("consumes_parents").unwrap_or(usual.consumes_parents),
+        plus_bonuses: table.get("plus_bonuses").map_or(usual.plus_bonuses, plus_bonuses),
+        stats: table.get("stats").and_then(|field| stats(field, usual.stats)).unwrap_or(usual.stats),
+    })
+}
+
+fn plus_bonuses(field: Field<'_>) -> Vec<PlusBonus> {
+    let mut steps: Vec<PlusBonus> = Vec::new();
+    for item in field.items(MAX_BONUS_STEPS) {
+        let Some(table) = item.table(&["level_sum", "bonus"]) else { continue };
+        let level_sum = table.require("level_sum").and_then(|field| field.number(0..=510));
+        let bonus = table.require("bonus").and_then(|field| field.number(0..=u8::MAX));
+        let (Some(level_sum), Some(bonus)) = (level_sum, bonus) else { continue };
+        if steps.last().is_some_and(|last| last.level_sum >= level_sum || last.bonus >= bonus) {
+            item.must::<()>("rise in both level_sum and bonus");
+        }
+        steps.push(PlusBonus { level_sum, bonus });
+    }
+    steps
+}
+
+fn stats(field: Field<'_>, usual: StatSettings) -> Option<StatSettings> {
+    let table = field.table(&[
+        "max",
+        "divisor",
+        "capped_percent",
+        "even_plus_percent",
+        "even_plus_from",
+        "link_percent",
+    ])?;
+    let extra = |key| table.number(key, 0..=u8::MAX).unwrap_or(0);
+    Some(StatSettings {
+        max: table.number("max", 1..=u16::MAX).unwrap_or(usual.max),
+        divisor: table.number("divisor", 1..=u8::MAX).unwrap_or(usual.divisor),
+        capped_percent: extra("capped_percent"),
+        even_plus_percent: extra("even_plus_percent"),
+        even_plus_from: extra("even_plus_from"),
+        link_percent: extra("link_percent"),
+    })
+}
+
+fn family((name, field): (Name, Field<'_>)) -> FamilyDraft {
+    let alias = field.table(&["alias"]).and_then(|table| table.get("alias")?.name());
+    FamilyDraft { name, alias, retired: false }
+}
+
+fn skill((name, field): (Name, Field<'_>), birth: &BirthSettings) -> SkillDraft {
+    let table = field.table(&[&["level", "upgrades", "combines"][..], &STAT_NAMES].concat());
+    let needed = |stat| table?.number(stat, 0..=birth.stats.max).filter(|&value| value > 0);
+    SkillDraft {
+        name,
+        level: table.and_then(|t| t.number("level", 1..=birth.max_level)).unwrap_or(1),
+        stats: STAT_NAMES.map(needed),
+        upgrades: table.and_then(|t| t.get("upgrades")?.name()),
+        combines: table.map(|t| t.names("combines", MAX_LIST)).unwrap_or_default(),
+        retired: false,
+    }
+}
+
+fn add_species(draft: &mut Draft, name: Name, field: Field<'_>) {
+    let keys = ["family", "female_percent", "max_level", "skills", "found_in", "bred_from"];
+    let table = field.table(&keys);
+    let items = |key, most| table.map(|t| t.items(key, most)).unwrap_or_default();
+    for recipe in items("bred_from", MAX_RULES) {
+        add_rules(&mut draft.rules, recipe, &name);
+    }
+    let max_level = draft.birth.max_level;
+    // A species with a faulty family is still defined, or every rule that names it would be a fault too.
+    let any_family = || draft.families.first().map_or_else(|| name.clone(), |f| f.name.clone());
+    let species = SpeciesDraft {
+        family: table.and_then(|t| t.require("family")?.name()).unwrap_or_else(any_family),
+        female_percent: table.and_then(|t| t.number("female_percent", 0..=100)).unwrap_or(50),
+        max_level: table.and_then(|t| t.number("max_level", 1..=max_level)).unwrap_or(max_level),
+        skills: items("skills", MAX_LIST).into_iter().filter_map(Field::name).collect(),
+        found_in: items("found_in", MAX_LIST).into_iter().filter_map(sighting).collect(),
+        retired: false,
+        name,
+    };
+    draft.species.push(species);
+}
+
+fn split_at_colon(name: &Name) -> Option<[Name; 2]> {
+    let (before, after) = name.text.split_once(':')?;
+    Some([before, after].map(|text| Name { text: text.trim().to_owned(), line: name.line }))
+}
+
+fn sighting(field: Field<'_>) -> Option<(Name, Option<Name>)> {
+    let name = field.name()?;
+    Some(match split_at_colon(&name) {
+        Some([habitat, edition]) => (habitat, Some(edition)),
+        None => (name, None),
+    })
+}
+
+fn side(name: Name) -> SideDraft {
+    match split_at_colon(&name) {
+        Some([prefix, family]) if prefix.text.eq_ignore_ascii_case("family") => SideDraft::Family(family),
+        _ => SideDraft::Species(name),
+    }
+}
+
+fn add_rules(rules: &mut Vec<RuleDraft>, recipe: Field<'_>, offspring: &Name) {
+    let Some(table) = recipe.table(&["base", "mate", "min_plus", "link"]) else { return };
+    let [bases, mates] = ["base", "mate"].map(|key| -> Vec<SideDraft> {
+        let Some(field) = table.require(key) else { return Vec::new() };
+        if field.items(usize::MAX).is_empty() {
+            field.must::<()>("name at least one species or family");
+        }
+        field.names(MAX_SPECIES).into_iter().map(side).collect()
+    });
+    let min_plus = table.number("min_plus", 0..=u8::MAX).unwrap_or(0);
+    let link = table.flag("link").unwrap_or(false);
+    if rules.len() + bases.len() * mates.len() > MAX_RULES {
+        recipe.must::<()>(format!("not take the game past {MAX_RULES} rules"));
+        return;
+    }
+    for base in &bases {
+        rules.extend(mates.iter().map(|mate| RuleDraft {
+            base: base.clone(),
+            mate: mate.clone(),
+            min_plus,
+            link,
+            offspring: offspring.clone(),
+        }));
+    }
+}

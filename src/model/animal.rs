@@ -1,0 +1,166 @@
+//! Individual animals and their births.
+
+use std::fmt;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Game, Rulebook, SkillIx, SpeciesIx, Stats};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Sex {
+    Male,
+    Female,
+    Neuter,
+    Unknown,
+}
+
+impl Sex {
+    pub fn parse(word: &str) -> Option<Self> {
+        [Self::Male, Self::Female, Self::Neuter, Self::Unknown].into_iter().find(|sex| sex.as_str() == word)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Male => "male",
+            Self::Female => "female",
+            Self::Neuter => "neuter",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    pub fn opposite(self) -> Option<Self> {
+        match self {
+            Self::Male => Some(Self::Female),
+            Self::Female => Some(Self::Male),
+            Self::Neuter | Self::Unknown => None,
+        }
+    }
+}
+
+impl fmt::Display for Sex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub enum Status {
+    Active,
+    /// Used up as a parent.
+    Consumed,
+    /// Dead, released or traded away.
+    Dead,
+}
+
+impl Status {
+    pub fn parse(word: &str) -> Option<Self> {
+        [Self::Active, Self::Consumed, Self::Dead].into_iter().find(|status| status.as_str() == word)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Consumed => "consumed",
+            Self::Dead => "dead",
+        }
+    }
+}
+
+/// All that the rules of breeding see of an individual.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Traits {
+    pub species: SpeciesIx,
+    pub sex: Sex,
+    pub level: u8,
+    pub plus: u8,
+    pub stats: Stats,
+    pub known_skills: Vec<SkillIx>,
+    /// What it can learn through its parents, beside its species' own skills.
+    pub inherited_skills: Vec<SkillIx>,
+}
+
+impl Traits {
+    /// A level 1 monster at +0, with no skills.
+    pub fn new(species: SpeciesIx, sex: Sex) -> Self {
+        Self {
+            species,
+            sex,
+            level: 1,
+            plus: 0,
+            stats: Stats::default(),
+            known_skills: Vec::new(),
+            inherited_skills: Vec::new(),
+        }
+    }
+
+    /// Whether it knows the first skill of an upgrade line, or one of that skill's upgrades.
+    pub fn knows_line(&self, book: &Rulebook, line: SkillIx) -> bool {
+        self.known_skills.iter().any(|&known| book[known].first_of_line == line)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Parents {
+    pub sire: Option<Uuid>,
+    pub dam: Option<Uuid>,
+}
+
+impl Parents {
+    pub fn known(self) -> impl Iterator<Item = Uuid> {
+        self.sire.into_iter().chain(self.dam)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Animal {
+    pub id: Uuid,
+    pub stable: Uuid,
+    /// The revision of the game that `traits` points into.
+    pub game: Arc<Game>,
+    /// The owner's own id for it, unique in the stable.
+    pub tag: String,
+    pub name: Option<String>,
+    pub status: Status,
+    pub traits: Traits,
+    pub parents: Parents,
+    pub birth: Option<Uuid>,
+    /// The stable's revision when it last changed.
+    pub revision: i64,
+}
+
+/// How messages name an animal: `Slib (Slime, tag 7)`.
+impl fmt::Display for Animal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let species = &self.game.book[self.traits.species].name;
+        match &self.name {
+            Some(name) => write!(f, "{name} ({species}, tag {})", self.tag),
+            None => write!(f, "{species} (tag {})", self.tag),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Birth {
+    pub id: Uuid,
+    pub stable: Uuid,
+    pub base: Uuid,
+    pub mate: Option<Uuid>,
+    /// `None` where no rule applied.
+    pub rule: Option<Uuid>,
+    /// `None` for a birth that was observed.
+    pub seed: Option<i32>,
+    pub link: bool,
+    pub recorded_at: Timestamp,
+    /// The stable's revision when it was recorded.
+    pub revision: i64,
+}
+
+impl Birth {
+    pub fn parents(&self) -> impl Iterator<Item = Uuid> {
+        std::iter::once(self.base).chain(self.mate)
+    }
+}

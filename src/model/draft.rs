@@ -1,0 +1,251 @@
+//! A game as written down: records that refer to each other by name, not yet checked.
+//!
+//! Files and the database both yield a [`Draft`], and `Rulebook::new` is the one place that checks it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::names::fold;
+use super::{BirthSettings, Rulebook, Side, SkillIx, Stats};
+
+/// A name, and the line on which it was written (0 if it is from no file).
+#[derive(Debug, Clone, Eq)]
+pub struct Name {
+    pub text: String,
+    pub line: usize,
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl<T: Into<String>> From<T> for Name {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), line: 0 }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Draft {
+    pub name: String,
+    pub about: Option<String>,
+    pub birth: BirthSettings,
+    pub editions: Vec<Name>,
+    pub habitats: Vec<Name>,
+    pub families: Vec<FamilyDraft>,
+    pub skills: Vec<SkillDraft>,
+    pub species: Vec<SpeciesDraft>,
+    pub rules: Vec<RuleDraft>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FamilyDraft {
+    pub name: Name,
+    pub alias: Option<Name>,
+    pub retired: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SkillDraft {
+    pub name: Name,
+    pub level: u8,
+    pub stats: Stats,
+    pub upgrades: Option<Name>,
+    pub combines: Vec<Name>,
+    pub retired: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SpeciesDraft {
+    pub name: Name,
+    pub family: Name,
+    pub female_percent: u8,
+    pub max_level: u8,
+    pub skills: Vec<Name>,
+    /// A habitat, and the edition if only one has the species there.
+    pub found_in: Vec<(Name, Option<Name>)>,
+    pub retired: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum SideDraft {
+    Species(Name),
+    Family(Name),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RuleDraft {
+    pub base: SideDraft,
+    pub mate: SideDraft,
+    pub min_plus: u8,
+    pub link: bool,
+    pub offspring: Name,
+}
+
+/// A part of a game with an identity that outlasts edits.
+pub trait Record: Clone + PartialEq {
+    /// Whether the records' order is part of the game.
+    const IS_ORDERED: bool = true;
+
+    /// Unique among the records of its type in one game.
+    fn key(&self) -> String;
+}
+
+impl Record for Name {
+    fn key(&self) -> String {
+        fold(&self.text)
+    }
+}
+
+impl Record for FamilyDraft {
+    fn key(&self) -> String {
+        self.name.key()
+    }
+}
+
+impl Record for SkillDraft {
+    fn key(&self) -> String {
+        self.name.key()
+    }
+}
+
+impl Record for SpeciesDraft {
+    fn key(&self) -> String {
+        self.name.key()
+    }
+}
+
+impl Record for RuleDraft {
+    const IS_ORDERED: bool = false;
+
+    fn key(&self) -> String {
+        let side = |side: &SideDraft| match side {
+            SideDraft::Species(name) => name.key(),
+            SideDraft::Family(name) => format!("family:{}", name.key()),
+        };
+        format!("{} {} {} {}", side(&self.base), side(&self.mate), self.min_plus, self.link)
+    }
+}
+
+impl Draft {
+    /// A rulebook's records, with every reference spelled as its target is.
+    pub fn of(book: &Rulebook) -> Self {
+        let skill = |&skill: &SkillIx| Name::from(&book[skill].name);
+        let side = |side| match side {
+            Side::Species(species) => SideDraft::Species(Name::from(&book[species].name)),
+            Side::Family(family) => SideDraft::Family(Name::from(&book[family].name)),
+        };
+        let families = book.families.iter().map(|family| FamilyDraft {
+            name: Name::from(&family.name),
+            alias: family.alias.as_ref().map(Name::from),
+            retired: family.retired,
+        });
+        let skills = book.skills.iter().map(|it| SkillDraft {
+            name: Name::from(&it.name),
+            level: it.level,
+            stats: it.stats,
+            upgrades: it.upgrades.as_ref().map(skill),
+            combines: it.combines.iter().map(skill).collect(),
+            retired: it.retired,
+        });
+        let species = book.species.iter().map(|it| SpeciesDraft {
+            name: Name::from(&it.name),
+            family: Name::from(&book[it.family].name),
+            female_percent: it.female_percent,
+            max_level: it.max_level,
+            skills: it.skills.iter().map(skill).collect(),
+            found_in: (it.found_in.iter())
+                .map(|at| (Name::from(&book[at.habitat]), at.edition.map(|e| Name::from(&book[e]))))
+                .collect(),
+            retired: it.retired,
+        });
+        let rules = book.rules.iter().map(|rule| RuleDraft {
+            base: side(rule.base),
+            mate: side(rule.mate),
+            min_plus: rule.min_plus,
+            link: rule.link,
+            offspring: Name::from(&book[rule.offspring].name),
+        });
+        Self {
+            name: book.name.clone(),
+            about: book.about.clone(),
+            birth: book.birth.clone(),
+            editions: book.editions.iter().map(Name::from).collect(),
+            habitats: book.habitats.iter().map(Name::from).collect(),
+            families: families.collect(),
+            skills: skills.collect(),
+            species: species.collect(),
+            rules: rules.collect(),
+        }
+    }
+
+    /// Adds the families, skills and species of `old` that this draft lacks, as retired ones,
+    /// because animals may still have them.
+    pub fn keeping_retired(mut self, old: &Self) -> Self {
+        // A family's old name may live on as another's alias, and then its retired species go there.
+        let aliases: HashSet<String> =
+            self.families.iter().filter_map(|f| Some(f.alias.as_ref()?.key())).collect();
+        let old_families: Vec<_> =
+            old.families.iter().filter(|f| !aliases.contains(&f.key())).cloned().collect();
+        keep_missing(&mut self.families, &old_families, |family| FamilyDraft {
+            alias: None,
+            retired: true,
+            ..family
+        });
+        keep_missing(&mut self.skills, &old.skills, |skill| SkillDraft {
+            upgrades: None,
+            combines: Vec::new(),
+            retired: true,
+            ..skill
+        });
+        keep_missing(&mut self.species, &old.species, |species| SpeciesDraft {
+            found_in: Vec::new(),
+            retired: true,
+            ..species
+        });
+        self
+    }
+
+    pub fn without_retired(mut self) -> Self {
+        self.families.retain(|family| !family.retired);
+        self.skills.retain(|skill| !skill.retired);
+        self.species.retain(|species| !species.retired);
+        self
+    }
+
+    /// Takes over what changed from `base` to `update`, except in records that were edited here.
+    pub fn merged(&self, base: &Self, update: &Self) -> Self {
+        Self {
+            name: pick(&self.name, &base.name, &update.name).clone(),
+            about: pick(&self.about, &base.about, &update.about).clone(),
+            birth: pick(&self.birth, &base.birth, &update.birth).clone(),
+            editions: merge(&self.editions, &base.editions, &update.editions),
+            habitats: merge(&self.habitats, &base.habitats, &update.habitats),
+            families: merge(&self.families, &base.families, &update.families),
+            skills: merge(&self.skills, &base.skills, &update.skills),
+            species: merge(&self.species, &base.species, &update.species),
+            rules: merge(&self.rules, &base.rules, &update.rules),
+        }
+    }
+}
+
+fn keep_missing<R: Record>(new: &mut Vec<R>, old: &[R], retire: impl Fn(R) -> R) {
+    let present: HashSet<String> = new.iter().map(R::key).collect();
+    let missing = old.iter().filter(|record| !present.contains(&record.key()));
+    new.extend(missing.cloned().map(retire));
+}
+
+fn pick<T: PartialEq>(local: T, base: T, update: T) -> T {
+    if local == base { update } else { local }
+}
+
+fn merge<R: Record>(local: &[R], base: &[R], update: &[R]) -> Vec<R> {
+    let [in_local, in_base, in_update] =
+        [local, base, update].map(|records| records.iter().map(|r| (r.key(), r)).collect::<HashMap<_, _>>());
+    let mut seen = HashSet::new();
+    let keys = update.iter().chain(local).map(R::key).filter(|key| seen.insert(key.clone()));
+    keys.filter_map(|key| pick(in_local.get(&key), in_base.get(&key), in_update.get(&key)))
+        .map(|record| (*record).clone())
+        .collect()
+}

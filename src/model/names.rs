@@ -1,0 +1,166 @@
+//! Names match whatever their case and spacing, and a miss suggests the nearest ones.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The most characters in any name or tag.
+pub const MAX_NAME_CHARS: usize = 100;
+
+/// The likeness, from 0 to 1, from which one name may be a misspelling of another.
+const NEAR: f64 = 0.6;
+
+/// The form in which two spellings of one name are equal.
+pub fn fold(name: &str) -> String {
+    name.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
+}
+
+/// Trims a name that a user gave, or says why it cannot be one.
+pub fn clean(name: &str) -> Result<&str, String> {
+    let name = name.trim();
+    if name.is_empty() {
+        Err("must not be blank".into())
+    } else if name.chars().count() > MAX_NAME_CHARS {
+        Err(format!("must have at most {MAX_NAME_CHARS} characters"))
+    } else if name.chars().any(char::is_control) {
+        Err("must not hold line breaks or other control characters".into())
+    } else {
+        Ok(name)
+    }
+}
+
+/// Quotes a user's text for a message, escaped and cut to the length of a name.
+pub fn quote(text: &str) -> String {
+    let shown: String = text.chars().take(MAX_NAME_CHARS).collect();
+    let cut = if shown.len() < text.len() { "…" } else { "" };
+    format!("{shown:?}{cut}")
+}
+
+/// Joins words as a sentence would: "a, b or c".
+pub fn list<S: AsRef<str>>(words: impl IntoIterator<Item = S>, conjunction: &str) -> String {
+    let words: Vec<S> = words.into_iter().collect();
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    match words.split_last() {
+        None => String::new(),
+        Some((last, [])) => (*last).to_owned(),
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
+    }
+}
+
+/// The items whose name holds `text`: exact matches first, then those that start with it. If there
+/// are none, those whose name is spelled nearly like it.
+pub fn search<'a, T: Copy>(text: &str, items: impl Iterator<Item = (&'a str, T)>) -> Vec<T> {
+    let wanted = fold(&text.chars().take(2 * MAX_NAME_CHARS).collect::<String>());
+    let items: Vec<(String, T)> = items.map(|(name, item)| (fold(name), item)).collect();
+    let mut found: Vec<&(String, T)> = items.iter().filter(|(name, _)| name.contains(&wanted)).collect();
+    found.sort_by_key(|(name, _)| (*name != wanted, !name.starts_with(&wanted)));
+    if found.is_empty() {
+        found = items.iter().filter(|(name, _)| likeness(&wanted, name) >= NEAR).collect();
+        found.sort_by(|a, b| likeness(&wanted, &b.0).total_cmp(&likeness(&wanted, &a.0)));
+    }
+    found.into_iter().map(|(_, item)| *item).collect()
+}
+
+/// A name that matches nothing, with the known names nearest to it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct UnknownName {
+    kind: &'static str,
+    name: String,
+    nearest: Vec<String>,
+}
+
+impl UnknownName {
+    pub fn new<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        let wanted = fold(&name.chars().take(MAX_NAME_CHARS).collect::<String>());
+        let mut scored: Vec<(f64, &str)> = known
+            .map(|candidate| (likeness(&wanted, &fold(candidate)), candidate))
+            .filter(|(score, _)| *score >= NEAR)
+            .collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+        Self { kind, name: quote(name), nearest: scored.iter().take(3).map(|s| s.1.to_owned()).collect() }
+    }
+}
+
+fn likeness(wanted: &str, candidate: &str) -> f64 {
+    let spelling = strsim::normalized_damerau_levenshtein(wanted, candidate);
+    let is_part = wanted.len() >= 3 && candidate.contains(wanted);
+    if is_part { spelling.max(0.7) } else { spelling }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "there is no {} named {}", self.kind, self.name)?;
+        if !self.nearest.is_empty() {
+            write!(f, "; did you mean {}?", list(&self.nearest, "or"))?;
+        }
+        Ok(())
+    }
+}
+
+/// Finds things of one kind by name.
+#[derive(Debug, Clone)]
+pub struct NameIndex<T> {
+    kind: &'static str,
+    by_key: HashMap<String, (String, T)>,
+}
+
+impl<T: Copy> NameIndex<T> {
+    pub fn new(kind: &'static str) -> Self {
+        Self { kind, by_key: HashMap::new() }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        self.kind
+    }
+
+    /// Returns false, and keeps the earlier entry, if the name is taken.
+    pub fn insert(&mut self, name: &str, value: T) -> bool {
+        let before = self.by_key.len();
+        self.by_key.entry(fold(name)).or_insert_with(|| (name.to_owned(), value));
+        self.by_key.len() > before
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.by_key.remove(&fold(name));
+    }
+
+    pub fn get(&self, name: &str) -> Option<T> {
+        self.by_key.get(&fold(name)).map(|entry| entry.1)
+    }
+
+    pub fn find(&self, name: &str) -> Result<T, UnknownName> {
+        let known = self.by_key.values().map(|entry| entry.0.as_str());
+        self.get(name).ok_or_else(|| UnknownName::new(self.kind, name, known))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_spacing_and_composition_do_not_matter() {
+        assert_eq!(fold(" Rain\u{a0}Hawk "), "rainhawk");
+        assert_eq!(fold("Cafe\u{301}"), fold("CAFÉ"));
+    }
+
+    #[test]
+    fn a_miss_suggests_near_names_only() {
+        let known = ["RainHawk", "KiteHawk", "Slime"];
+        let miss = |name| UnknownName::new("species", name, known.into_iter()).to_string();
+        assert_eq!(
+            miss("RianHawk"),
+            "there is no species named \"RianHawk\"; did you mean RainHawk or KiteHawk?"
+        );
+        assert_eq!(miss("Zzz"), "there is no species named \"Zzz\"");
+    }
+
+    #[test]
+    fn a_name_is_short_printable_text() {
+        assert_eq!(clean("  Slib "), Ok("Slib"));
+        for bad in ["", " ", "a\0b", "a\nb", &"x".repeat(101)] {
+            assert!(clean(bad).is_err(), "{bad:?}");
+        }
+    }
+}

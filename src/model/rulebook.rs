@@ -1,0 +1,164 @@
+//! A checked game: every reference leads somewhere, and no two rules compete.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use super::names::NameIndex;
+use super::{BirthSettings, Sex, Stats};
+
+macro_rules! index {
+    ($name:ident, $list:ident, $item:ty) => {
+        #[doc = concat!("A position in one rulebook's `", stringify!($list), "`.")]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub fn new(position: usize) -> Self {
+                Self(position as u32)
+            }
+
+            pub fn get(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$name> for Rulebook {
+            type Output = $item;
+
+            fn index(&self, index: $name) -> &$item {
+                &self.$list[index.get()]
+            }
+        }
+    };
+}
+
+index!(EditionIx, editions, String);
+index!(HabitatIx, habitats, String);
+index!(FamilyIx, families, Family);
+index!(SkillIx, skills, Skill);
+index!(SpeciesIx, species, Species);
+index!(RuleIx, rules, Rule);
+
+/// Built only by [`Rulebook::new`]. Its lists are in the order of its draft's.
+#[derive(Debug)]
+pub struct Rulebook {
+    pub name: String,
+    pub about: Option<String>,
+    pub birth: BirthSettings,
+    pub editions: Vec<String>,
+    pub habitats: Vec<String>,
+    pub families: Vec<Family>,
+    pub skills: Vec<Skill>,
+    pub species: Vec<Species>,
+    pub rules: Vec<Rule>,
+    /// Retired records are in the lists above, for the animals that have them, but have no name here.
+    pub names: Names,
+    pub(super) rules_by_pair: HashMap<(Side, Side), Vec<RuleIx>>,
+}
+
+#[derive(Debug)]
+pub struct Names {
+    pub editions: NameIndex<EditionIx>,
+    pub habitats: NameIndex<HabitatIx>,
+    pub families: NameIndex<FamilyIx>,
+    pub skills: NameIndex<SkillIx>,
+    pub species: NameIndex<SpeciesIx>,
+}
+
+#[derive(Debug)]
+pub struct Family {
+    pub name: String,
+    pub alias: Option<String>,
+    /// Without retired species.
+    pub members: Vec<SpeciesIx>,
+    pub retired: bool,
+}
+
+#[derive(Debug)]
+pub struct Skill {
+    pub name: String,
+    /// The level from which it can be learned.
+    pub level: u8,
+    pub stats: Stats,
+    /// The skill that this one replaces.
+    pub upgrades: Option<SkillIx>,
+    /// The skills that, known together, lead to this one.
+    pub combines: Vec<SkillIx>,
+    /// The first of its upgrade line, which is the form in which it is inherited.
+    pub first_of_line: SkillIx,
+    pub retired: bool,
+}
+
+#[derive(Debug)]
+pub struct Species {
+    pub name: String,
+    pub family: FamilyIx,
+    pub female_percent: u8,
+    /// The level cap at +0.
+    pub max_level: u8,
+    pub skills: Vec<SkillIx>,
+    pub found_in: Vec<Sighting>,
+    pub retired: bool,
+}
+
+/// A place where a species can be caught.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sighting {
+    pub habitat: HabitatIx,
+    /// `None` is every edition.
+    pub edition: Option<EditionIx>,
+}
+
+/// What a rule asks of one parent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Side {
+    Species(SpeciesIx),
+    Family(FamilyIx),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Rule {
+    pub base: Side,
+    pub mate: Side,
+    pub min_plus: u8,
+    pub link: bool,
+    pub offspring: SpeciesIx,
+}
+
+impl Species {
+    pub fn is_born_as(&self, sex: Sex) -> bool {
+        match sex {
+            Sex::Male => self.female_percent < 100,
+            Sex::Female => self.female_percent > 0,
+            Sex::Neuter | Sex::Unknown => false,
+        }
+    }
+}
+
+impl Rulebook {
+    pub fn current_species(&self) -> impl Iterator<Item = SpeciesIx> {
+        (0..self.species.len()).map(SpeciesIx::new).filter(|&s| !self[s].retired)
+    }
+
+    pub fn current_skills(&self) -> impl Iterator<Item = SkillIx> {
+        (0..self.skills.len()).map(SkillIx::new).filter(|&s| !self[s].retired)
+    }
+
+    pub fn current_families(&self) -> impl Iterator<Item = FamilyIx> {
+        (0..self.families.len()).map(FamilyIx::new).filter(|&f| !self[f].retired)
+    }
+
+    /// The rules written for exactly these two sides: the highest gate first, then link rules.
+    pub fn rules_for(&self, base: Side, mate: Side) -> &[RuleIx] {
+        self.rules_by_pair.get(&(base, mate)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn level_cap(&self, species: SpeciesIx, plus: u8) -> u8 {
+        self.birth.level_cap(self[species].max_level, plus)
+    }
+
+    /// A species' natural skills, in the form in which they pass to a child.
+    pub fn natural_lines(&self, species: SpeciesIx) -> impl Iterator<Item = SkillIx> {
+        self[species].skills.iter().map(|&skill| self[skill].first_of_line)
+    }
+}

@@ -1,0 +1,16 @@
+//! One account's animals in one game.
+
+use uuid::Uuid;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stable {
+    pub id: Uuid,
+    pub account: Uuid,
+    pub game: Uuid,
+    pub name: String,
+    pub revision: i64,
+    /// The id of the edition that the owner plays, if they said.
+    pub edition: Option<Uuid>,
+    /// The ids of the habitats that are open to the owner; `None` is all of them.
+    pub habitats: Option<Vec<Uuid>>,
+}

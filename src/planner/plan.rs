@@ -1,0 +1,170 @@
+//! A plan: a tree of monsters, and the breeds that join them.
+
+use std::collections::BTreeMap;
+
+use uuid::Uuid;
+
+use crate::model::{EditionIx, Rulebook, Sex, Sighting, SkillIx, SpeciesIx};
+
+/// No plan is longer than this.
+pub const MAX_STEPS: usize = 1_000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    /// In the order in which they first appear; the last is the result.
+    pub monsters: Vec<Monster>,
+    /// In the order that holds the fewest monsters at once.
+    pub steps: Vec<Step>,
+    /// What the result must learn to know the wanted skills, in an order that works.
+    pub curriculum: Vec<SkillIx>,
+    pub cost: u64,
+    pub lower_bound: u64,
+    pub assumptions: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Monster {
+    pub species: SpeciesIx,
+    pub source: Source,
+    /// `None` only for a result of either sex.
+    pub sex: Option<Sex>,
+    /// Counted with every parent at its breeding level.
+    pub plus: u8,
+    /// The level at which it breeds; `None` for the result.
+    pub level: Option<u8>,
+    /// What it must know when it breeds, because its child would not inherit it otherwise.
+    pub lessons: Vec<Lesson>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    Owned { id: Uuid, label: String, level: u8 },
+    Wild { places: Vec<Sighting> },
+    Bred,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lesson {
+    pub skill: SkillIx,
+    /// An owned animal may know it, or an upgrade of it, already.
+    pub known: bool,
+}
+
+/// Its monsters are positions in [`Plan::monsters`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Step {
+    pub base: usize,
+    pub mate: usize,
+    pub offspring: usize,
+    pub link: bool,
+    /// One parent must have at least this plus.
+    pub min_plus: u8,
+    /// Neither parent may have more than this plus.
+    pub max_plus: Option<u8>,
+}
+
+impl Step {
+    pub fn parents(self) -> [usize; 2] {
+        [self.base, self.mate]
+    }
+}
+
+/// One line of a plan's shopping list.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Catch {
+    pub species: SpeciesIx,
+    pub sex: Option<Sex>,
+    pub count: usize,
+    pub places: Vec<Sighting>,
+}
+
+/// The editions that have one of `places`; `None` if every edition does.
+pub fn only_in(book: &Rulebook, places: &[Sighting]) -> Option<Vec<EditionIx>> {
+    let mut editions: Vec<EditionIx> = places.iter().map(|place| place.edition).collect::<Option<_>>()?;
+    editions.sort();
+    editions.dedup();
+    (editions.len() < book.editions.len()).then_some(editions)
+}
+
+impl Monster {
+    /// The level that it must really reach: its breeding level, or the one at which it learns.
+    pub fn level_with_lessons(&self, book: &Rulebook) -> Option<u8> {
+        let learned = self.lessons.iter().filter(|lesson| !lesson.known);
+        Some(learned.map(|lesson| book[lesson.skill].level).fold(self.level?, u8::max))
+    }
+
+    /// Whether its egg may hatch as the wrong sex, unless the player has it set.
+    pub fn needs_sex_set(&self, book: &Rulebook) -> bool {
+        let wrong = self.sex.and_then(Sex::opposite);
+        self.source == Source::Bred && wrong.is_some_and(|sex| book[self.species].is_born_as(sex))
+    }
+
+    pub fn places(&self) -> &[Sighting] {
+        match &self.source {
+            Source::Wild { places } => places,
+            _ => &[],
+        }
+    }
+
+    pub fn animal(&self) -> Option<Uuid> {
+        match self.source {
+            Source::Owned { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn is_wild(&self) -> bool {
+        matches!(self.source, Source::Wild { .. })
+    }
+}
+
+impl Plan {
+    pub fn result(&self) -> usize {
+        self.monsters.len() - 1
+    }
+
+    pub fn is_optimal(&self) -> bool {
+        self.cost <= self.lower_bound
+    }
+
+    /// The position of the step in which a monster is born.
+    pub fn step_of(&self, monster: usize) -> Option<usize> {
+        self.steps.binary_search_by_key(&monster, |step| step.offspring).ok()
+    }
+
+    pub fn catches(&self) -> Vec<Catch> {
+        let mut list: BTreeMap<(SpeciesIx, Option<Sex>), Catch> = BTreeMap::new();
+        for monster in self.monsters.iter().filter(|monster| monster.is_wild()) {
+            let Monster { species, sex, .. } = *monster;
+            let first = || Catch { species, sex, count: 0, places: monster.places().to_vec() };
+            list.entry((species, sex)).or_insert_with(first).count += 1;
+        }
+        let mut list: Vec<Catch> = list.into_values().collect();
+        list.sort_by_key(|catch| catch.places.first().map(|place| place.habitat));
+        list
+    }
+
+    /// The editions that have every catch of the plan.
+    pub fn editions(&self, book: &Rulebook) -> Vec<EditionIx> {
+        let wild = self.monsters.iter().filter(|monster| monster.is_wild());
+        let limits: Vec<_> = wild.filter_map(|monster| only_in(book, monster.places())).collect();
+        let editions = (0..book.editions.len()).map(EditionIx::new);
+        editions.filter(|edition| limits.iter().all(|limit| limit.contains(edition))).collect()
+    }
+
+    pub fn mixes_editions(&self, book: &Rulebook) -> bool {
+        !book.editions.is_empty() && self.editions(book).is_empty()
+    }
+
+    /// The most of the plan's monsters that are held at once, if each is caught just before its step.
+    pub fn most_held(&self) -> usize {
+        let mut held = self.monsters.iter().filter(|monster| monster.animal().is_some()).count();
+        let mut most = held.max(1);
+        for step in &self.steps {
+            held += step.parents().iter().filter(|&&parent| self.monsters[parent].is_wild()).count();
+            most = most.max(held);
+            held -= 1;
+        }
+        most
+    }
+}

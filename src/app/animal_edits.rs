@@ -1,0 +1,192 @@
+//! Editing, retiring and removing animals.
+
+use uuid::Uuid;
+
+use super::error::Mistakes;
+use super::write::StableWrite;
+use super::{Code, Error, Result, Session};
+use crate::model::{Animal, Sex, Status, names};
+use crate::pedigree::Direction;
+
+/// What is `None` stays as it is.
+#[derive(Debug, Default)]
+pub struct AnimalEdit {
+    pub tag: Option<String>,
+    pub name: Option<Option<String>>,
+    pub sex: Option<Sex>,
+    pub level: Option<i32>,
+    pub plus: Option<i32>,
+    pub stats: [Option<Option<i32>>; 6],
+    pub skills: Option<Vec<String>>,
+    pub inherited_skills: Option<Vec<String>>,
+    /// Tags.
+    pub sire: Option<Option<String>>,
+    pub dam: Option<Option<String>>,
+}
+
+impl StableWrite {
+    /// An animal's children, each with its parents.
+    async fn children(&mut self, parent: Uuid) -> Result<Vec<(Uuid, crate::model::Parents)>> {
+        let mut family = self.db.lineage(&[parent], Direction::Descendants, Some(1)).await?;
+        family.retain(|(id, _)| *id != parent);
+        Ok(family)
+    }
+
+    pub(super) async fn has_bred(&mut self, animal: Uuid) -> Result<bool> {
+        Ok(self.db.birth_by(animal).await?.is_some() || !self.children(animal).await?.is_empty())
+    }
+
+    /// Checks a tag for an animal, which may have it already.
+    pub(super) async fn free_tag(
+        &mut self,
+        tag: &str,
+        animal: Option<Uuid>,
+        mistakes: &mut Mistakes,
+    ) -> Result<Option<String>> {
+        let Some(tag) = mistakes.text("tag", tag) else { return Ok(None) };
+        let holders = self.animals_tagged(&[&tag]).await?;
+        holders
+            .iter()
+            .filter(|holder| Some(holder.id) != animal)
+            .for_each(|holder| mistakes.taken_tag(holder));
+        Ok(Some(tag))
+    }
+
+    async fn edit_sex(&mut self, animal: &mut Animal, sex: Sex, mistakes: &mut Mistakes) -> Result<()> {
+        for (_, parents) in self.children(animal.id).await? {
+            let (role, needed) =
+                if parents.sire == Some(animal.id) { ("sire", Sex::Male) } else { ("dam", Sex::Female) };
+            if sex != needed {
+                mistakes.note(
+                    Code::Conflict,
+                    "sex",
+                    format!("{animal} is a {role}, and can only be {needed}"),
+                );
+                break;
+            }
+        }
+        animal.traits.sex = mistakes.sex(sex);
+        Ok(())
+    }
+
+    async fn new_parent(
+        &mut self,
+        child: &Animal,
+        role: &str,
+        tag: Option<&str>,
+        mistakes: &mut Mistakes,
+    ) -> Result<Option<Uuid>> {
+        let Some(tag) = tag else { return Ok(None) };
+        let found = self.animals_tagged(names::clean(tag).ok().as_slice()).await?.pop();
+        if let Some(parent) = &found {
+            let ancestry = self.db.lineage(&[parent.id], Direction::Ancestors, None).await?;
+            if ancestry.iter().any(|(id, _)| *id == child.id) {
+                let message = format!("{child} would be its own ancestor, with {parent} as its {role}");
+                return Ok(mistakes.add(Code::Invalid, role, message));
+            }
+        }
+        Ok(mistakes.parent(role, tag, found.as_ref()))
+    }
+
+    async fn edit_parents(
+        &mut self,
+        animal: &mut Animal,
+        edit: &AnimalEdit,
+        mistakes: &mut Mistakes,
+    ) -> Result<()> {
+        let before = animal.parents;
+        if let Some(tag) = &edit.sire {
+            animal.parents.sire = self.new_parent(animal, "sire", tag.as_deref(), mistakes).await?;
+        }
+        if let Some(tag) = &edit.dam {
+            animal.parents.dam = self.new_parent(animal, "dam", tag.as_deref(), mistakes).await?;
+        }
+        mistakes.two_parents(animal);
+        if animal.birth.is_some() && animal.parents != before {
+            let role = if animal.parents.sire != before.sire { "sire" } else { "dam" };
+            mistakes.note(
+                Code::Conflict,
+                role,
+                format!("the parents of {animal} come from its birth record"),
+            );
+        }
+        Ok(())
+    }
+
+    async fn commit_animal(mut self, mut animal: Animal) -> Result<Animal> {
+        self.save(std::slice::from_mut(&mut animal)).await?;
+        self.commit().await?;
+        Ok(animal)
+    }
+}
+
+impl Session {
+    /// Locks the stable of the animal that the input's `field` names.
+    pub(super) async fn begin_with(&self, reference: &str, field: &str) -> Result<(StableWrite, Animal)> {
+        self.writer()?;
+        let found = self.existing_animal(reference, field).await?;
+        let mut write = self.begin(found.stable).await?;
+        let animal = write.animal(found.id, field).await?;
+        Ok((write, animal))
+    }
+
+    pub async fn update_animal(&self, reference: &str, edit: &AnimalEdit) -> Result<Animal> {
+        let (mut write, mut animal) = self.begin_with(reference, "animal").await?;
+        let game = write.game.clone();
+        let (book, mut mistakes) = (&game.book, Mistakes::default());
+        write.edit_parents(&mut animal, edit, &mut mistakes).await?;
+        if let Some(sex) = edit.sex.filter(|&sex| sex != animal.traits.sex) {
+            write.edit_sex(&mut animal, sex, &mut mistakes).await?;
+        }
+        if let Some(tag) = &edit.tag {
+            animal.tag = write.free_tag(tag, Some(animal.id), &mut mistakes).await?.unwrap_or_default();
+        }
+        if let Some(name) = &edit.name {
+            animal.name = name.as_ref().and_then(|name| mistakes.text("name", name));
+        }
+        let traits = &mut animal.traits;
+        if let Some(plus) = edit.plus {
+            traits.plus = mistakes.plus(book, plus);
+        }
+        if edit.level.or(edit.plus).is_some() {
+            traits.level = mistakes.level("level", book, traits, edit.level.unwrap_or(traits.level.into()));
+        }
+        for (stat, value) in edit.stats.iter().enumerate() {
+            if let Some(value) = value {
+                traits.stats[stat] = mistakes.stat(book, stat, *value);
+            }
+        }
+        if let Some(names) = &edit.skills {
+            traits.known_skills = mistakes.known_skills(book, names);
+        }
+        if let Some(names) = &edit.inherited_skills {
+            traits.inherited_skills = mistakes.inherited_skills(book, names);
+        }
+        mistakes.check()?;
+        write.commit_animal(animal).await
+    }
+
+    /// Retires an animal or brings it back. It stays in the pedigree either way.
+    pub async fn set_status(&self, reference: &str, status: Status) -> Result<Animal> {
+        let (mut write, animal) = self.begin_with(reference, "animal").await?;
+        if animal.status == status {
+            return Ok(animal);
+        } else if animal.status == Status::Consumed && write.db.birth_by(animal.id).await?.is_some() {
+            let message = format!("{animal} was used up in a recorded birth; undo the birth to get it back");
+            return Err(Error::user(Code::Conflict, ["animal"], message));
+        }
+        write.commit_animal(Animal { status, ..animal }).await
+    }
+
+    /// Removes an animal that is no parent, and gives its id.
+    pub async fn remove_animal(&self, reference: &str) -> Result<Uuid> {
+        let (mut write, animal) = self.begin_with(reference, "animal").await?;
+        if write.has_bred(animal.id).await? {
+            let message = format!("{animal} is a parent, and stays in the pedigree; retire it instead");
+            return Err(Error::user(Code::Conflict, ["animal"], message));
+        }
+        write.db.remove_animal(&write.stable, animal.id).await?;
+        write.commit().await?;
+        Ok(animal.id)
+    }
+}

@@ -1,0 +1,89 @@
+//! Reading animals, their relatives and their births. Each read takes many ids at once.
+
+use uuid::Uuid;
+
+use super::stables::parse_id;
+use super::{AnimalFilter, Code, Error, Page, Result, Session, StableView, Window};
+use crate::model::names::{self, quote};
+use crate::model::{Animal, Birth};
+use crate::pedigree::{Direction, Lineage};
+use crate::store::StoredAnimal;
+
+impl Session {
+    pub(super) async fn with_games(&self, stored: Vec<StoredAnimal>) -> Result<Vec<Animal>> {
+        let mut animals = Vec::with_capacity(stored.len());
+        for animal in stored {
+            let game = self.app.game_at(animal.game).await?;
+            animals.push(animal.into_animal(&game)?);
+        }
+        Ok(animals)
+    }
+
+    /// Those of the animals that exist and that the caller may see.
+    pub async fn animals_with_ids(&self, ids: &[Uuid]) -> Result<Vec<Animal>> {
+        let stored = self.app.store.read().await?.animals(self.reader(), ids).await?;
+        self.with_games(stored).await
+    }
+
+    pub async fn animal_tagged(&self, stable: &StableView, tag: &str) -> Result<Option<Animal>> {
+        let Ok(tag) = names::clean(tag) else { return Ok(None) };
+        let stored = self.app.store.read().await?.animals_tagged(&stable.stable, &[tag]).await?;
+        Ok(self.with_games(stored).await?.pop())
+    }
+
+    /// Finds an animal by its id, or as `stable/tag`.
+    pub async fn animal(&self, reference: &str) -> Result<Option<Animal>> {
+        if let Some(id) = parse_id(reference) {
+            return Ok(self.animals_with_ids(&[id]).await?.pop());
+        }
+        let Some((stable, tag)) = reference.split_once('/') else { return Ok(None) };
+        let Some(stable) = self.stable(stable).await? else { return Ok(None) };
+        self.animal_tagged(&stable, tag).await
+    }
+
+    /// Refuses an unknown animal, as the input's `field`.
+    pub(super) async fn existing_animal(&self, reference: &str, field: &str) -> Result<Animal> {
+        let unknown =
+            || Error::user(Code::NotFound, [field], format!("you have no animal {}", quote(reference)));
+        self.animal(reference).await?.ok_or_else(unknown)
+    }
+
+    /// Oldest record first.
+    pub async fn animals(
+        &self,
+        stable: &StableView,
+        filter: AnimalFilter,
+        window: Window<Uuid>,
+    ) -> Result<Page<Animal>> {
+        let page = self.app.store.read().await?.animal_ids(stable.stable.id, filter, window).await?;
+        let animals = self.animals_with_ids(&page.items).await?;
+        Ok(page.with_items(animals))
+    }
+
+    /// Enough of the pedigree to find the relatives of `animals`, which the caller has already read.
+    pub async fn lineage(
+        &self,
+        animals: &[Uuid],
+        direction: Direction,
+        generations: Option<u32>,
+    ) -> Result<Lineage> {
+        let links = self.app.store.read().await?.lineage(animals, direction, generations).await?;
+        Ok(Lineage::new(direction, links))
+    }
+
+    pub async fn births_with_ids(&self, ids: &[Uuid]) -> Result<Vec<Birth>> {
+        Ok(self.app.store.read().await?.births(self.reader(), ids).await?)
+    }
+
+    /// Oldest first.
+    pub async fn births(&self, stable: &StableView, window: Window<Uuid>) -> Result<Page<Birth>> {
+        let page = self.app.store.read().await?.birth_ids(stable.stable.id, window).await?;
+        let births = self.births_with_ids(&page.items).await?;
+        Ok(page.with_items(births))
+    }
+
+    pub async fn offspring(&self, births: &[Uuid]) -> Result<Vec<Animal>> {
+        let stored = self.app.store.read().await?.offspring(self.reader(), births).await?;
+        self.with_games(stored).await
+    }
+}

@@ -1,0 +1,85 @@
+//! Installs the built-in games, and updates them without undoing local edits.
+
+use uuid::Uuid;
+
+use super::{App, Error, Result, games};
+use crate::formats::rulebook;
+use crate::model::Rulebook;
+use crate::model::draft::Draft;
+
+/// Slugs and rulebooks.
+pub const GAMES: [(&str, &str); 1] = [(super::DEFAULT_GAME, include_str!("../../games/dwm2/rulebook.toml"))];
+
+/// Built-in ids derive from this, so that all instances agree on them. It must never change.
+const NAMESPACE: Uuid = Uuid::from_u128(0x6b1d_0c5e_9f37_4a82_b6e4_52d8_a07c_31f9);
+
+fn draft(source: &str) -> Result<Draft> {
+    let book = rulebook::read(&crate::formats::text::normalize(source));
+    Ok(Draft::of(&book.map_err(|faults| Error::Internal(format!("a built-in game is faulty: {faults:?}")))?))
+}
+
+impl App {
+    pub(super) async fn install_builtin(&self, slug: &str, source: &str) -> Result<()> {
+        if self.store.read().await?.builtin_source(slug).await?.as_deref() == Some(source) {
+            return Ok(());
+        }
+        let mut db = self.store.write().await?;
+        let game_id = Uuid::new_v5(&NAMESPACE, slug.as_bytes());
+        let (head, stored) = games::lock(&mut db, slug, game_id).await?;
+        let wanted = match (&stored, db.builtin_source(slug).await?) {
+            (None, _) => draft(source)?,
+            // A game of the user's own has this slug, or another process has just done the work.
+            (Some(_), None) => return Ok(()),
+            (Some(_), Some(installed)) if installed == source => return Ok(()),
+            (Some(stored), Some(installed)) => {
+                let local = stored.clone().without_retired();
+                local.merged(&draft(&installed)?, &draft(source)?)
+            }
+        };
+        let stored = stored.unwrap_or_default();
+        // Checked alone first, so that no current record refers to a retired one.
+        let Ok(book) = Rulebook::new(&wanted).and_then(|_| Rulebook::new(&wanted.keeping_retired(&stored)))
+        else {
+            tracing::warn!(
+                "this release's update of {slug} does not fit its local edits, and was not applied"
+            );
+            return Ok(());
+        };
+        let new_id = |table: &str, key: &str| Uuid::new_v5(&game_id, format!("{table} {key}").as_bytes());
+        db.save_game(head, &stored, &book, &new_id).await?;
+        db.set_builtin_source(head.id, source).await?;
+        Ok(db.commit().await?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::{Caller, DatabaseUrl};
+    use crate::testing::POND;
+
+    #[tokio::test]
+    async fn an_update_keeps_local_edits() {
+        let folder = tempfile::tempdir().unwrap();
+        let app = App::open(&DatabaseUrl::Sqlite(folder.path().join("db"))).await.unwrap();
+        let session = app.session(Caller::Local);
+        let exported = async || rulebook::write(&session.existing_game("pond").await.unwrap().book);
+        let canonical = |text: &str| rulebook::write(&rulebook::read(text).unwrap());
+        let edit = |text: &str| text.replace("max_level = 20", "max_level = 25");
+        let release = |text: &str| {
+            text.replace("min_plus = 2", "min_plus = 3") + "[species.Newt]\nfamily = 'swimmer'\n"
+        };
+
+        app.install_builtin("pond", POND).await.unwrap();
+        session.import_game("pond", &rulebook::read(&edit(POND)).unwrap()).await.unwrap();
+        app.install_builtin("pond", &release(POND).replace("max_level = 20", "max_level = 30"))
+            .await
+            .unwrap();
+        assert_eq!(exported().await, canonical(&release(&edit(POND))));
+
+        // This release drops a skill that the edited species still has.
+        let unfit = POND.replace("Splash", "Plop");
+        app.install_builtin("pond", &unfit).await.unwrap();
+        assert_eq!(exported().await, canonical(&release(&edit(POND))));
+    }
+}

@@ -1,0 +1,147 @@
+//! A user's mistakes, kept apart from the service's failures.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::limits;
+use crate::model::names::{self, NameIndex};
+use crate::store;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request was wrong, and nothing changed. Never empty.
+    #[error("{}", .0.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join("\n"))]
+    Refused(Vec<UserError>),
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct UserError {
+    pub code: Code,
+    /// The path to the part of the input that is at fault; empty for the whole.
+    pub field: Vec<String>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Code {
+    NotFound,
+    Invalid,
+    Conflict,
+    Forbidden,
+    CannotBreed,
+    Limit,
+}
+
+impl Error {
+    pub fn user<const N: usize>(code: Code, field: [&str; N], message: impl Display) -> Self {
+        Self::Refused(vec![UserError {
+            code,
+            field: field.map(String::from).into(),
+            message: message.to_string(),
+        }])
+    }
+
+    /// Moves the mistakes into a part of a larger input.
+    pub(super) fn within(mut self, field: &str) -> Self {
+        if let Self::Refused(errors) = &mut self {
+            errors.iter_mut().for_each(|error| error.field.insert(0, field.into()));
+        }
+        self
+    }
+}
+
+/// Collects all the mistakes of one input, so that the user can mend them in one go.
+#[derive(Default)]
+pub(super) struct Mistakes {
+    errors: Vec<UserError>,
+    /// The path of the part that is being checked.
+    pub place: Vec<String>,
+}
+
+/// Past this many, further mistakes are not looked into.
+const MAX_REPORTED: usize = 100;
+
+impl Mistakes {
+    /// Records a mistake, and returns no value.
+    pub fn add<T>(&mut self, code: Code, field: &str, message: impl Display) -> Option<T> {
+        if self.errors.len() < MAX_REPORTED {
+            let field = self.place.iter().cloned().chain([field.to_owned()]).collect();
+            self.errors.push(UserError { code, field, message: message.to_string() });
+        }
+        None
+    }
+
+    pub fn note(&mut self, code: Code, field: &str, message: impl Display) {
+        self.add::<()>(code, field, message);
+    }
+
+    pub fn number<T>(&mut self, field: &str, value: i32, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: TryFrom<i32> + PartialOrd + Display,
+    {
+        T::try_from(value).ok().filter(|value| range.contains(value)).or_else(|| {
+            self.add(
+                Code::Invalid,
+                field,
+                format!("{field} must be from {} to {}, not {value}", range.start(), range.end()),
+            )
+        })
+    }
+
+    /// Checks a name or a tag that the user gives to something.
+    pub fn text(&mut self, field: &str, text: &str) -> Option<String> {
+        match names::clean(text) {
+            Ok(text) => Some(text.to_owned()),
+            Err(reason) => self.add(Code::Invalid, field, format!("the {field} {reason}")),
+        }
+    }
+
+    pub fn find<T: Copy>(&mut self, field: &str, index: &NameIndex<T>, name: &str) -> Option<T> {
+        if self.errors.len() >= MAX_REPORTED {
+            return index.get(name);
+        }
+        index.find(name).map_or_else(|unknown| self.add(Code::NotFound, field, unknown), Some)
+    }
+
+    /// Drops repeats.
+    pub fn find_all<T: Copy + PartialEq>(
+        &mut self,
+        field: &str,
+        index: &NameIndex<T>,
+        names: &[String],
+    ) -> Vec<T> {
+        let mut found = Vec::new();
+        for name in self.at_most(field, names, limits::LIST_ITEMS) {
+            found.extend(self.find(field, index, name).filter(|item| !found.contains(item)));
+        }
+        found
+    }
+
+    /// Gives no items if there are too many.
+    pub fn at_most<'a, T>(&mut self, field: &str, items: &'a [T], most: usize) -> &'a [T] {
+        if items.len() <= most {
+            return items;
+        }
+        self.note(Code::Limit, field, format!("{field} may have at most {most} items, not {}", items.len()));
+        &[]
+    }
+
+    /// Gives the checked value, unless there was a mistake.
+    pub fn finish<T>(self, value: Option<T>) -> Result<T> {
+        match value {
+            Some(value) if self.errors.is_empty() => Ok(value),
+            None if self.errors.is_empty() => Err(Error::Internal("a check failed without a reason".into())),
+            _ => Err(Error::Refused(self.errors)),
+        }
+    }
+
+    pub fn check(self) -> Result<()> {
+        self.finish(Some(()))
+    }
+}

@@ -1,0 +1,132 @@
+//! Games: reading them through a cache, and importing them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::OnceCell;
+use uuid::Uuid;
+
+use super::{App, Code, Error, Result, Session, compute, limits};
+use crate::model::draft::Draft;
+use crate::model::{Game, Rulebook, UnknownName};
+use crate::planner::Planner;
+use crate::store::{self, Db, GameHead};
+
+/// The newest revision seen of each game. Every read checks it against the database's.
+#[derive(Default)]
+pub struct Cache(Mutex<HashMap<Uuid, Entry>>);
+
+#[derive(Clone)]
+struct Entry {
+    game: Arc<Game>,
+    planner: Arc<OnceCell<Arc<Planner>>>,
+}
+
+impl Cache {
+    fn get(&self, id: Uuid) -> Option<Entry> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
+    }
+
+    fn keep(&self, game: Game) -> Arc<Game> {
+        let fresh = Entry { game: Arc::new(game), planner: Arc::default() };
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = entries.entry(fresh.game.id).or_insert_with(|| fresh.clone());
+        if entry.game.revision < fresh.game.revision {
+            *entry = fresh;
+        }
+        entry.game.clone()
+    }
+}
+
+pub struct Imported {
+    pub game: Arc<Game>,
+    pub is_new: bool,
+    pub has_changed: bool,
+}
+
+impl App {
+    /// The game at the head's revision, or a later one.
+    pub(super) async fn game_at(&self, head: GameHead) -> Result<Arc<Game>> {
+        if let Some(entry) = self.games.get(head.id).filter(|entry| entry.game.revision >= head.revision) {
+            return Ok(entry.game);
+        }
+        // A snapshot sees only what is committed; a revision that was rolled back is used again.
+        let game = self.store.snapshot().await?.game(head.id).await?;
+        Ok(self.games.keep(game.ok_or_else(|| store::Error::Corrupt(format!("game {}", head.id)))?))
+    }
+}
+
+fn is_slug(slug: &str) -> bool {
+    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.');
+    (1..=limits::SLUG_BYTES).contains(&slug.len()) && slug.bytes().all(is_allowed) && !slug.starts_with('.')
+}
+
+/// Locks a game, and gives its records as they stand, unless it is new.
+pub(super) async fn lock(db: &mut Db, slug: &str, new_id: Uuid) -> Result<(GameHead, Option<Draft>)> {
+    let head = db.lock_game(slug, new_id).await?;
+    Ok((head, db.game(head.id).await?.map(|game| Draft::of(&game.book))))
+}
+
+impl Session {
+    pub async fn games(&self) -> Result<Vec<Arc<Game>>> {
+        let heads = self.app.store.read().await?.game_heads().await?;
+        let mut games = Vec::new();
+        for head in heads {
+            games.push(self.app.game_at(head).await?);
+        }
+        Ok(games)
+    }
+
+    pub async fn game(&self, slug: &str) -> Result<Option<Arc<Game>>> {
+        let slug = slug.trim().to_ascii_lowercase();
+        if !is_slug(&slug) {
+            return Ok(None);
+        }
+        let Some(head) = self.app.store.read().await?.game_head(&slug).await? else { return Ok(None) };
+        self.app.game_at(head).await.map(Some)
+    }
+
+    /// Refuses an unknown slug, as the input's `game`.
+    pub async fn existing_game(&self, slug: &str) -> Result<Arc<Game>> {
+        if let Some(game) = self.game(slug).await? {
+            return Ok(game);
+        }
+        let games = self.games().await?;
+        let unknown = UnknownName::new("game", slug, games.iter().map(|game| game.slug.as_str()));
+        Err(Error::user(Code::NotFound, ["game"], unknown))
+    }
+
+    /// A game's recipes and what plans need, worked out once for each revision.
+    pub async fn planner(&self, game: &Arc<Game>) -> Result<Arc<Planner>> {
+        let entry = self.app.games.get(game.id).filter(|entry| entry.game.revision == game.revision);
+        let cell = entry.map(|entry| entry.planner).unwrap_or_default();
+        let game = game.clone();
+        cell.get_or_try_init(|| compute::blocking(move || Arc::new(Planner::new(&game.book)))).await.cloned()
+    }
+
+    /// Creates a game, or replaces its rules. What the rulebook lacks is retired.
+    pub async fn import_game(&self, slug: &str, book: &Rulebook) -> Result<Imported> {
+        self.writer()?;
+        let slug = slug.trim().to_ascii_lowercase();
+        if !is_slug(&slug) {
+            let most = limits::SLUG_BYTES;
+            let rule =
+                format!("a game's slug is 1 to {most} letters, digits, hyphens, underscores and inner dots");
+            return Err(Error::user(Code::Invalid, ["game"], rule));
+        }
+        let mut db = self.app.store.write().await?;
+        let (mut head, old) = lock(&mut db, &slug, Uuid::now_v7()).await?;
+        let is_new = old.is_none();
+        let old = old.unwrap_or_default();
+        let book = Rulebook::new(&Draft::of(book).keeping_retired(&old));
+        let book = book.map_err(|faults| Error::Internal(format!("{faults:?}")))?;
+        let has_changed = db.save_game(head, &old, &book, &|_, _| Uuid::now_v7()).await?;
+        if has_changed {
+            db.commit().await?;
+        } else {
+            drop(db);
+            head.revision -= 1;
+        }
+        Ok(Imported { game: self.app.game_at(head).await?, is_new, has_changed })
+    }
+}

@@ -1,0 +1,20 @@
+//! The limits on what a user may ask for. `docs/api.md` lists them.
+
+use std::time::Duration;
+
+/// In one `animalsAdd`.
+pub const ANIMALS_PER_ADD: usize = 5_000;
+/// The active animals of a stable that is planned from.
+pub const ANIMALS_PER_PLAN: usize = 1_000;
+pub const PLANS_PER_REQUEST: usize = 20;
+pub const NEW_SPECIES: usize = 50;
+pub const SAVED_PLANS_PER_STABLE: usize = 100;
+pub const WANTED_SKILLS: usize = 8;
+/// In any list of names or ids.
+pub const LIST_ITEMS: usize = 1_000;
+pub const STEP_COST: u32 = 1_000;
+pub const IDEMPOTENCY_KEY_BYTES: usize = 255;
+pub const SLUG_BYTES: usize = 64;
+
+pub const USUAL_PLAN_TIME: Duration = Duration::from_secs(2);
+pub const PLAN_TIME: Duration = Duration::from_secs(30);

@@ -1,0 +1,106 @@
+//! One function for each thing that a user can do: permission, transaction and cache.
+//!
+//! Doors call a [`Session`], and hold no rule of their own.
+
+mod animal_edits;
+mod animal_input;
+mod animals;
+mod births;
+mod builtin;
+mod compute;
+mod error;
+mod games;
+pub mod limits;
+mod plan_query;
+mod plans;
+mod play;
+mod saved_plans;
+mod stables;
+mod write;
+
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+pub use self::animal_edits::AnimalEdit;
+pub use self::animal_input::{NewAnimal, StatsInput};
+pub use self::births::{BirthOrder, Observed};
+pub use self::error::{Code, Error, Result, UserError};
+pub use self::games::Imported;
+pub use self::plan_query::PlanQuery;
+pub use self::plans::{GamePlan, Planned};
+pub use self::play::Played;
+pub use self::saved_plans::SavedPlan;
+pub use self::stables::{StableSettings, StableView};
+use crate::store::Store;
+pub use crate::store::{AnimalFilter, DatabaseUrl, Page, Window};
+
+/// The slug of the game that is meant where none is named.
+pub const DEFAULT_GAME: &str = "dwm2";
+
+/// The account that the first migration creates.
+const LOCAL_ACCOUNT: Uuid = Uuid::from_u128(0x7000_8000_0000_0000_0001);
+
+pub struct App {
+    store: Store,
+    games: games::Cache,
+    compute: compute::Pool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// Someone at this machine, who acts as the local account.
+    Local,
+    /// Someone who may read games and plan from the wild, and sees no stable.
+    Anonymous,
+}
+
+/// The app, as one caller may use it.
+#[derive(Clone)]
+pub struct Session {
+    app: Arc<App>,
+    caller: Caller,
+}
+
+impl App {
+    /// Migrates the database, and installs or updates the built-in games.
+    pub async fn open(url: &DatabaseUrl) -> Result<Arc<Self>> {
+        let store = Store::open(url).await?;
+        let app = Arc::new(Self { store, games: games::Cache::default(), compute: compute::Pool::new() });
+        for (slug, source) in builtin::GAMES {
+            app.install_builtin(slug, source).await?;
+        }
+        Ok(app)
+    }
+
+    pub fn session(self: &Arc<Self>, caller: Caller) -> Session {
+        Session { app: self.clone(), caller }
+    }
+
+    /// Fails if the database does not answer.
+    pub async fn check_health(&self) -> Result<()> {
+        Ok(self.store.ping().await?)
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+}
+
+impl Session {
+    /// The account whose stables the caller sees. No account has the nil id.
+    fn reader(&self) -> Uuid {
+        self.writer().unwrap_or(Uuid::nil())
+    }
+
+    fn writer(&self) -> Result<Uuid> {
+        match self.caller {
+            Caller::Local => Ok(LOCAL_ACCOUNT),
+            Caller::Anonymous => Err(Error::user(
+                Code::Forbidden,
+                [],
+                "this server takes changes only on a loopback address, and not through a proxy",
+            )),
+        }
+    }
+}

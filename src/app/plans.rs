@@ -1,0 +1,130 @@
+//! Planning, and what a stable could do next.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::error::Mistakes;
+use super::{Code, DEFAULT_GAME, Error, PlanQuery, Result, Session, StableView, limits};
+use crate::model::{Animal, Game, SpeciesIx, Traits};
+use crate::planner::{Breedable, Plan, Policy, Unreachable};
+use crate::store::{Db, StoredAnimal};
+
+/// A plan with the game that it points into.
+#[derive(Debug)]
+pub struct GamePlan {
+    pub game: Arc<Game>,
+    pub plan: Plan,
+}
+
+pub struct Planned {
+    pub game: Arc<Game>,
+    /// The plans, cheapest first, or why there is none.
+    pub answer: std::result::Result<Vec<Plan>, Unreachable>,
+    /// The query, with the stable and its animals named by id.
+    pub(super) query: PlanQuery,
+    pub(super) stable: Option<StableView>,
+}
+
+pub(super) async fn active_animals(db: &mut Db, stable: &StableView) -> Result<Vec<StoredAnimal>> {
+    let most = limits::ANIMALS_PER_PLAN;
+    let animals = db.active_animals(&stable.stable, most as u32 + 1).await?;
+    if animals.len() > most {
+        return Err(Error::user(
+            Code::Limit,
+            ["stable"],
+            format!("plans take stables of at most {most} active animals"),
+        ));
+    }
+    Ok(animals)
+}
+
+impl Session {
+    /// The active animals, pointing into the same revision of the game as `stable` does.
+    async fn farm(&self, stable: &StableView) -> Result<Vec<Animal>> {
+        let stored = active_animals(&mut self.app.store.read().await?, stable).await?;
+        stored.into_iter().map(|animal| Ok(animal.into_animal(&stable.game)?)).collect()
+    }
+
+    pub async fn plan(&self, query: &PlanQuery) -> Result<Planned> {
+        let stable = match &query.stable {
+            Some(reference) => Some(self.existing_stable(reference).await?),
+            None => None,
+        };
+        let game = match (&stable, &query.game) {
+            (Some(stable), None) => stable.game.clone(),
+            (None, slug) => self.existing_game(slug.as_deref().unwrap_or(DEFAULT_GAME)).await?,
+            (Some(stable), Some(slug)) if self.existing_game(slug).await?.id == stable.game.id => {
+                stable.game.clone()
+            }
+            (Some(stable), Some(_)) => {
+                return Err(Error::user(
+                    Code::Invalid,
+                    ["game"],
+                    format!("the stable's game is {}", stable.game.slug),
+                ));
+            }
+        };
+        let animals = match &stable {
+            Some(stable) => self.farm(stable).await?,
+            None => Vec::new(),
+        };
+        let (request, time) = query.check(&game.book, stable.as_ref(), &animals, None)?;
+        let ids =
+            |policy| request.owned.iter().filter(|o| o.policy == policy).map(|o| o.id.to_string()).collect();
+        let query = PlanQuery {
+            stable: stable.as_ref().map(|view| view.stable.id.to_string()),
+            keep: ids(Policy::Keep),
+            require: ids(Policy::MustUse),
+            ..query.clone()
+        };
+        let (planner, shared) = (self.planner(&game).await?, game.clone());
+        let answer = self
+            .app
+            .compute
+            .run(time, move |deadline| planner.plan(&shared.book, &request, deadline))
+            .await?;
+        Ok(Planned { game, answer, query, stable })
+    }
+
+    /// The species of which a stable has, or has had, an animal.
+    pub async fn species_ever_owned(&self, stable: &StableView) -> Result<HashSet<SpeciesIx>> {
+        let ids = self.app.store.read().await?.species_ever_owned(stable.stable.id).await?;
+        Ok(ids.into_iter().filter_map(|id| stable.game.species_with_id(id)).collect())
+    }
+
+    /// The active animals, and every species that two of them give as they are.
+    pub async fn breedable(&self, stable: &StableView, link: bool) -> Result<(Vec<Animal>, Vec<Breedable>)> {
+        let animals = self.farm(stable).await?;
+        let (planner, game) = (self.planner(&stable.game).await?, stable.game.clone());
+        let job = move |_: &_| {
+            let traits: Vec<&Traits> = animals.iter().map(|animal| &animal.traits).collect();
+            let breedable = planner.breedable(&game.book, &traits, link);
+            (animals, breedable)
+        };
+        self.app.compute.run(limits::USUAL_PLAN_TIME, job).await
+    }
+
+    /// Plans for the cheapest species that a stable has never had, and whether that is proven.
+    pub async fn cheapest_new(
+        &self,
+        stable: &StableView,
+        count: i32,
+        catchable: bool,
+    ) -> Result<(Vec<Plan>, bool)> {
+        let mut mistakes = Mistakes::default();
+        let count = mistakes.number("first", count, 1..=limits::NEW_SPECIES);
+        let count = mistakes.finish(count)?;
+        let (game, owned) = (stable.game.clone(), self.species_ever_owned(stable).await?);
+        let animals = self.farm(stable).await?;
+        let (request, time) =
+            PlanQuery::default().check(&game.book, Some(stable), &animals, Some(SpeciesIx::new(0)))?;
+        let candidates: Vec<SpeciesIx> = (game.book.current_species())
+            .filter(|species| !owned.contains(species))
+            .filter(|&species| catchable || request.places(&game.book, species).next().is_none())
+            .collect();
+        let planner = self.planner(&game).await?;
+        let job = move |deadline: &_| planner.cheapest_of(&game.book, &request, &candidates, count, deadline);
+        let found = self.app.compute.run(time, job).await?;
+        Ok((found.plans, found.is_complete))
+    }
+}

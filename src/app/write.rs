@@ -1,0 +1,159 @@
+//! A transaction on one stable.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::{Code, Error, Result, Session, StableView, limits};
+use crate::model::{Animal, Game, Parents, Stable, Status, Traits};
+use crate::store::{Db, StoredAnimal};
+
+/// Holds the stable's lock, so what it reads stays true. Dropping it undoes everything.
+pub(super) struct StableWrite {
+    pub db: Db,
+    /// With the revision that this transaction stamps on what it changes.
+    pub stable: Stable,
+    pub game: Arc<Game>,
+}
+
+/// An idempotency key, with a fingerprint of the request that it came with.
+pub(super) struct Attempt {
+    key: String,
+    fingerprint: String,
+}
+
+impl Attempt {
+    /// Fingerprints are stored. So that they stay the same, what is added to a request's type later
+    /// must not be serialised while it has its default.
+    pub fn new(key: Option<&str>, request: &impl Serialize) -> Result<Option<Self>> {
+        let Some(key) = key else { return Ok(None) };
+        if key.is_empty() || key.len() > limits::IDEMPOTENCY_KEY_BYTES || key.contains('\0') {
+            let rule = format!("an idempotency key is 1 to {} bytes of text", limits::IDEMPOTENCY_KEY_BYTES);
+            return Err(Error::user(Code::Invalid, ["idempotencyKey"], rule));
+        }
+        let digest = Sha256::digest(serde_json::json!(request).to_string());
+        Ok(Some(Self {
+            key: key.into(),
+            fingerprint: digest.iter().map(|byte| format!("{byte:02x}")).collect(),
+        }))
+    }
+}
+
+fn key_conflict() -> Error {
+    Error::user(Code::Conflict, ["idempotencyKey"], "this idempotency key was already used with other input")
+}
+
+/// The error for a repeat whose first answer can no longer be given.
+pub(super) fn first_answer_is_gone() -> Error {
+    let message = "this request was carried out before, and what it made has since been removed";
+    Error::user(Code::Conflict, ["idempotencyKey"], message)
+}
+
+impl Session {
+    pub(super) async fn begin(&self, stable: Uuid) -> Result<StableWrite> {
+        let account = self.writer()?;
+        let mut db = self.app.store.write().await?;
+        db.lock_stable(account, stable).await?;
+        let gone = || Error::user(Code::NotFound, [], "the stable has just been deleted");
+        let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(gone)?;
+        Ok(StableWrite { db, stable, game: self.app.game_at(head).await? })
+    }
+}
+
+impl StableWrite {
+    /// The ids that this attempt made, if it is a repeat.
+    pub async fn earlier_answer(&mut self, attempt: Option<&Attempt>) -> Result<Option<Vec<Uuid>>> {
+        let Some(attempt) = attempt else { return Ok(None) };
+        match self.db.answer_for_key(self.stable.account, &attempt.key).await? {
+            Some((fingerprint, _)) if fingerprint != attempt.fingerprint => Err(key_conflict()),
+            earlier => Ok(earlier.map(|(_, answer)| answer)),
+        }
+    }
+
+    pub fn view(&self) -> StableView {
+        StableView { stable: self.stable.clone(), game: self.game.clone() }
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        Ok(self.db.commit().await?)
+    }
+
+    pub async fn commit_answer(mut self, attempt: Option<&Attempt>, answer: &[Uuid]) -> Result<()> {
+        if let Some(Attempt { key, fingerprint }) = attempt
+            && !self.db.save_key(&self.stable, key, fingerprint, answer).await?
+        {
+            return Err(key_conflict());
+        }
+        self.commit().await
+    }
+
+    pub fn with_game(&self, stored: Vec<StoredAnimal>) -> Result<Vec<Animal>> {
+        stored.into_iter().map(|animal| Ok(animal.into_animal(&self.game)?)).collect()
+    }
+
+    pub async fn animals(&mut self, ids: &[Uuid]) -> Result<Vec<Animal>> {
+        let stored = self.db.animals(self.stable.account, ids).await?;
+        self.with_game(stored)
+    }
+
+    /// Reads again, under the lock, an animal that the input's `field` named.
+    pub async fn animal(&mut self, id: Uuid, field: &str) -> Result<Animal> {
+        let gone = || Error::user(Code::NotFound, [field], "the animal has just been removed");
+        self.animals(&[id]).await?.pop().ok_or_else(gone)
+    }
+
+    pub async fn animals_tagged(&mut self, tags: &[&str]) -> Result<Vec<Animal>> {
+        let stored = self.db.animals_tagged(&self.stable, tags).await?;
+        self.with_game(stored)
+    }
+
+    /// An active animal with no parents, not saved yet.
+    pub fn new_animal(&self, tag: String, traits: Traits) -> Animal {
+        Animal {
+            id: Uuid::now_v7(),
+            stable: self.stable.id,
+            game: self.game.clone(),
+            tag,
+            name: None,
+            status: Status::Active,
+            traits,
+            parents: Parents::default(),
+            birth: None,
+            revision: self.stable.revision,
+        }
+    }
+
+    /// Stamps animals with this revision, and saves them.
+    pub async fn save(&mut self, animals: &mut [Animal]) -> Result<()> {
+        animals.iter_mut().for_each(|animal| animal.revision = self.stable.revision);
+        Ok(self.db.save_animals(animals).await?)
+    }
+
+    /// The next numbers that are neither tags in the stable nor `reserved`.
+    pub async fn fresh_tags(&mut self, count: usize, reserved: &HashSet<&str>) -> Result<Vec<String>> {
+        let mut tags = Vec::new();
+        let mut spare = 0;
+        while tags.len() < count {
+            let numbers =
+                self.db.take_tag_numbers(self.stable.id, (count - tags.len()) as u32 + spare).await?;
+            let offered: Vec<String> = numbers.map(|number| number.to_string()).collect();
+            let taken = self.animals_tagged(&offered.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+            let taken: HashSet<String> = taken.into_iter().map(|animal| animal.tag).collect();
+            let before = tags.len();
+            tags.extend(
+                offered.into_iter().filter(|tag| !taken.contains(tag) && !reserved.contains(tag.as_str())),
+            );
+            // Long runs of numbers that the owner has used are skipped in ever larger strides.
+            spare = if tags.len() == before { (2 * spare + 1).min(4_000) } else { 0 };
+        }
+        tags.truncate(count);
+        Ok(tags)
+    }
+
+    pub async fn fresh_tag(&mut self) -> Result<String> {
+        Ok(self.fresh_tags(1, &HashSet::new()).await?.concat())
+    }
+}

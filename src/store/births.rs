@@ -1,0 +1,65 @@
+//! Births.
+
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use super::sql::{Db, Row, Sql, values};
+use super::{Error, Page, Result, Window};
+use crate::model::{Birth, Stable};
+
+const BIRTHS: &str =
+    "SELECT b.* FROM births b JOIN stables s ON s.id = b.stable_id WHERE s.account_id = $1 AND";
+
+fn birth(row: &Row) -> Result<Birth> {
+    let recorded_at = Timestamp::from_millisecond(row.get("recorded_at")?);
+    Ok(Birth {
+        id: row.get("id")?,
+        stable: row.get("stable_id")?,
+        base: row.get("base_id")?,
+        mate: row.get("mate_id")?,
+        rule: row.get("rule_id")?,
+        seed: row.optional_number("seed")?,
+        link: row.get("link")?,
+        recorded_at: recorded_at.map_err(|error| Error::Corrupt(error.to_string()))?,
+        revision: row.get("revision")?,
+    })
+}
+
+impl Db {
+    pub async fn births(&mut self, account: Uuid, ids: &[Uuid]) -> Result<Vec<Birth>> {
+        let sql =
+            |ids: &[Uuid]| Sql::with(BIRTHS, values![account]).push("b.id").within(ids).push("ORDER BY b.id");
+        self.all_for(ids, sql).await?.iter().map(birth).collect()
+    }
+
+    pub async fn births_since(&mut self, stable: &Stable, revision: i64) -> Result<Vec<Birth>> {
+        let sql = Sql::with(BIRTHS, values![stable.account, stable.id, revision]);
+        self.all(sql.push("b.stable_id = $2 AND b.revision > $3 ORDER BY b.id"))
+            .await?
+            .iter()
+            .map(birth)
+            .collect()
+    }
+
+    /// One of the births in which an animal is a parent.
+    pub async fn birth_by(&mut self, parent: Uuid) -> Result<Option<Birth>> {
+        let sql =
+            Sql::with("SELECT * FROM births WHERE base_id = $1 OR mate_id = $1 LIMIT 1", values![parent]);
+        self.first(sql).await?.as_ref().map(birth).transpose()
+    }
+
+    pub async fn birth_ids(&mut self, stable: Uuid, window: Window<Uuid>) -> Result<Page<Uuid>> {
+        self.page_of_ids(window, |sql| sql.push("FROM births WHERE stable_id =").bind(stable)).await
+    }
+
+    pub async fn add_birth(&mut self, birth: &Birth) -> Result<()> {
+        let Birth { id, stable, base, mate, rule, seed, link, recorded_at, revision } = *birth;
+        let row = values![id, stable, base, mate, rule, seed, link, recorded_at.as_millisecond(), revision];
+        let columns = ["id, stable_id, base_id, mate_id, rule_id, seed, link, recorded_at, revision"];
+        self.insert("births", &columns, vec![row]).await
+    }
+
+    pub async fn remove_birth(&mut self, stable: &Stable, id: Uuid) -> Result<()> {
+        self.remove(stable, "births", id).await
+    }
+}

@@ -1,0 +1,212 @@
+//! Writes a game, touching only the records that changed.
+
+use std::collections::HashMap;
+
+use uuid::Uuid;
+
+use super::sql::{Db, STAT_COLUMNS, Sql, Value, values};
+use super::{Error, GameHead, Result};
+use crate::model::draft::{Draft, Record};
+use crate::model::{Rulebook, Side};
+
+/// One table's records, and which of them must be written.
+struct Diff {
+    table: &'static str,
+    game: GameHead,
+    ids: Vec<Uuid>,
+    /// Positions, with their keys.
+    changed: Vec<(usize, String)>,
+    dropped: Vec<Uuid>,
+}
+
+impl Db {
+    /// Raises a game's revision, and creates it with `new_id` if there is none. This locks the game.
+    pub async fn lock_game(&mut self, slug: &str, new_id: Uuid) -> Result<GameHead> {
+        let sql = "INSERT INTO games (id, slug, name, revision) VALUES ($1, $2, $2, 1)
+                   ON CONFLICT (slug) DO UPDATE SET revision = games.revision + 1
+                   RETURNING id AS game_id, revision AS game_revision";
+        let row = self.first(Sql::with(sql, values![new_id, slug])).await?;
+        GameHead::from_row(&row.ok_or_else(|| Error::Corrupt(format!("game {slug}")))?)
+    }
+
+    pub async fn set_builtin_source(&mut self, game: Uuid, source: &str) -> Result<()> {
+        self.run(Sql::with("UPDATE games SET builtin_source = $2 WHERE id = $1", values![game, source])).await
+    }
+
+    /// Replaces `old` by `book` in a locked game, and says whether anything differed.
+    /// `new_id` mints an id from a table's name and a record's key.
+    pub async fn save_game(
+        &mut self,
+        game: GameHead,
+        old: &Draft,
+        book: &Rulebook,
+        new_id: &(dyn Fn(&str, &str) -> Uuid + Sync),
+    ) -> Result<bool> {
+        let new = Draft::of(book);
+        let editions = self.diff("editions", game, &old.editions, &new.editions, new_id).await?;
+        let habitats = self.diff("habitats", game, &old.habitats, &new.habitats, new_id).await?;
+        let families = self.diff("families", game, &old.families, &new.families, new_id).await?;
+        let skills = self.diff("skills", game, &old.skills, &new.skills, new_id).await?;
+        let species = self.diff("species", game, &old.species, &new.species, new_id).await?;
+        let rules = self.diff("rules", game, &old.rules, &new.rules, new_id).await?;
+
+        self.save(&editions, &["name"], |at| values![false, book.editions[at].as_str()]).await?;
+        self.save(&habitats, &["name"], |at| values![false, book.habitats[at].as_str()]).await?;
+        self.save(&families, &["name, alias"], |at| {
+            let family = &book.families[at];
+            values![family.retired, family.name.as_str(), family.alias.clone()]
+        })
+        .await?;
+        self.save(&skills, &["name, level, upgrades_id", STAT_COLUMNS], |at| {
+            let skill = &book.skills[at];
+            let upgrades = skill.upgrades.map(|precursor| skills.ids[precursor.get()]);
+            [
+                values![skill.retired, skill.name.as_str(), skill.level, upgrades],
+                skill.stats.map(Value::from).into(),
+            ]
+            .concat()
+        })
+        .await?;
+        self.save_lists(&skills, "skill_ingredients", "skill_id", "ingredient_id", |at| {
+            book.skills[at].combines.iter().map(|part| values![skills.ids[part.get()]]).collect()
+        })
+        .await?;
+        self.save(&species, &["name, family_id, female_percent, max_level"], |at| {
+            let it = &book.species[at];
+            values![
+                it.retired,
+                it.name.as_str(),
+                families.ids[it.family.get()],
+                it.female_percent,
+                it.max_level
+            ]
+        })
+        .await?;
+        self.save_lists(&species, "species_skills", "species_id", "skill_id", |at| {
+            book.species[at].skills.iter().map(|skill| values![skills.ids[skill.get()]]).collect()
+        })
+        .await?;
+        self.save_lists(&species, "sightings", "species_id", "habitat_id, edition_id", |at| {
+            let places = book.species[at].found_in.iter();
+            places
+                .map(|p| values![habitats.ids[p.habitat.get()], p.edition.map(|e| editions.ids[e.get()])])
+                .collect()
+        })
+        .await?;
+        let columns =
+            "base_species_id, base_family_id, mate_species_id, mate_family_id, min_plus, link, offspring_id";
+        self.save(&rules, &[columns], |at| {
+            let rule = book.rules[at];
+            let [base, mate] = [rule.base, rule.mate].map(|side| match side {
+                Side::Species(it) => (Some(species.ids[it.get()]), None),
+                Side::Family(it) => (None, Some(families.ids[it.get()])),
+            });
+            values![
+                false,
+                base.0,
+                base.1,
+                mate.0,
+                mate.1,
+                rule.min_plus,
+                rule.link,
+                species.ids[rule.offspring.get()]
+            ]
+        })
+        .await?;
+        self.save_settings(game.id, book).await?;
+
+        let diffs = [editions, habitats, families, skills, species, rules];
+        Ok((&old.name, &old.about, &old.birth) != (&new.name, &new.about, &new.birth)
+            || diffs.iter().any(|diff| !diff.changed.is_empty() || !diff.dropped.is_empty()))
+    }
+
+    async fn diff<R: Record>(
+        &mut self,
+        table: &'static str,
+        game: GameHead,
+        old: &[R],
+        new: &[R],
+        new_id: &(dyn Fn(&str, &str) -> Uuid + Sync),
+    ) -> Result<Diff> {
+        // A record that comes back gets its old id.
+        let rows = self
+            .all(Sql::new("SELECT id, key FROM").push(table).push("WHERE game_id =").bind(game.id))
+            .await?;
+        let ids: HashMap<String, Uuid> =
+            rows.iter().map(|row| Ok((row.get("key")?, row.get("id")?))).collect::<Result<_>>()?;
+        let mut old: HashMap<String, (usize, &R)> =
+            old.iter().enumerate().map(|(at, r)| (r.key(), (at, r))).collect();
+        let mut diff = Diff { table, game, ids: Vec::new(), changed: Vec::new(), dropped: Vec::new() };
+        for (position, record) in new.iter().enumerate() {
+            let key = record.key();
+            diff.ids.push(ids.get(&key).copied().unwrap_or_else(|| new_id(table, &key)));
+            if old.remove(&key).is_none_or(|(at, was)| was != record || R::IS_ORDERED && at != position) {
+                diff.changed.push((position, key));
+            }
+        }
+        diff.dropped = old.keys().filter_map(|key| ids.get(key).copied()).collect();
+        Ok(diff)
+    }
+
+    /// `row` gives whether a record is retired, and then its `columns`.
+    async fn save(
+        &mut self,
+        diff: &Diff,
+        columns: &[&'static str],
+        row: impl Fn(usize) -> Vec<Value>,
+    ) -> Result<()> {
+        let GameHead { id: game, revision } = diff.game;
+        let rows = diff.changed.iter().map(|(at, key)| {
+            [values![diff.ids[*at], game, key.as_str(), *at as i64, revision], row(*at)].concat()
+        });
+        let columns = [&["id, game_id, key, position, revision, retired"], columns].concat();
+        self.upsert(diff.table, &columns, rows.collect()).await?;
+        let retire = |ids: &[Uuid]| {
+            let sql =
+                Sql::new("UPDATE").push(diff.table).push("SET retired = TRUE, position = -1, revision =");
+            sql.bind(revision).push("WHERE id").within(ids)
+        };
+        self.all_for(&diff.dropped, retire).await.map(drop)
+    }
+
+    async fn save_lists(
+        &mut self,
+        owners: &Diff,
+        table: &'static str,
+        owner: &'static str,
+        columns: &'static str,
+        items: impl Fn(usize) -> Vec<Vec<Value>>,
+    ) -> Result<()> {
+        let changed: Vec<Uuid> = owners.changed.iter().map(|(at, _)| owners.ids[*at]).collect();
+        self.all_for(&changed, |ids| {
+            Sql::new("DELETE FROM").push(table).push("WHERE").push(owner).within(ids)
+        })
+        .await?;
+        let mut rows = Vec::new();
+        for &(at, _) in &owners.changed {
+            let numbered = items(at).into_iter().zip(0_i64..);
+            rows.extend(numbered.map(|(item, position)| [values![owners.ids[at], position], item].concat()));
+        }
+        self.insert(table, &[owner, "position", columns], rows).await
+    }
+
+    async fn save_settings(&mut self, game: Uuid, book: &Rulebook) -> Result<()> {
+        let (birth, stats) = (&book.birth, book.birth.stats);
+        let sql = "UPDATE games SET name = $2, about = $3 WHERE id = $1";
+        self.run(Sql::with(sql, values![game, book.name.as_str(), book.about.clone()])).await?;
+        let columns = [
+            "game_id, min_level, max_level, max_plus, levels_per_plus, max_skills, consumes_parents",
+            "stat_max, stat_divisor, capped_percent, even_plus_percent, even_plus_from, link_percent",
+        ];
+        let row = [
+            values![game, birth.min_level, birth.max_level, birth.max_plus],
+            values![birth.levels_per_plus, birth.max_skills, birth.consumes_parents],
+            values![stats.max, stats.divisor, stats.capped_percent],
+            values![stats.even_plus_percent, stats.even_plus_from, stats.link_percent],
+        ];
+        self.upsert("birth_settings", &columns, vec![row.concat()]).await?;
+        self.run(Sql::with("DELETE FROM plus_bonuses WHERE game_id = $1", values![game])).await?;
+        let steps = birth.plus_bonuses.iter().map(|step| values![game, step.level_sum, step.bonus]);
+        self.insert("plus_bonuses", &["game_id, level_sum, bonus"], steps.collect()).await
+    }
+}

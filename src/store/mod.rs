@@ -1,0 +1,33 @@
+//! All the SQL, written once for SQLite and Postgres.
+
+mod animals;
+mod births;
+mod game_read;
+mod game_write;
+mod keys;
+mod open;
+mod paging;
+mod saved_plans;
+mod sql;
+mod stables;
+
+pub use animals::{AnimalFilter, StoredAnimal};
+pub use game_read::GameHead;
+pub use open::{DatabaseUrl, Store};
+pub use paging::{Page, Window};
+pub use saved_plans::StoredPlan;
+pub use sql::Db;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error("the database is from a newer release of broodbook; upgrade to open it")]
+    FromNewerRelease,
+    #[error(transparent)]
+    Migration(sqlx::migrate::MigrateError),
+    #[error("the database holds something that broodbook cannot have written: {0}")]
+    Corrupt(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,102 @@
+//! Stables.
+
+use uuid::Uuid;
+
+use super::sql::{Db, Row, Sql, values};
+use super::{Error, GameHead, Page, Result, Window};
+use crate::model::Stable;
+use crate::model::names::fold;
+
+const STABLES: &str = "SELECT s.*, g.revision AS game_revision, h.habitat_id FROM stables s
+    JOIN games g ON g.id = s.game_id LEFT JOIN stable_habitats h ON h.stable_id = s.id WHERE s.account_id = $1 AND";
+
+/// A stable has one row for each of its habitats.
+fn stables(rows: &[Row]) -> Result<Vec<(Stable, GameHead)>> {
+    let mut stables: Vec<(Stable, GameHead)> = Vec::new();
+    for row in rows {
+        let id = row.get("id")?;
+        if stables.last().is_none_or(|(last, _)| last.id != id) {
+            let stable = Stable {
+                id,
+                account: row.get("account_id")?,
+                game: row.get("game_id")?,
+                name: row.get("name")?,
+                revision: row.get("revision")?,
+                edition: row.get("edition_id")?,
+                habitats: (!row.get::<bool>("all_habitats")?).then(Vec::new),
+            };
+            stables.push((stable, GameHead::from_row(row)?));
+        }
+        if let Some(habitats) = stables.last_mut().and_then(|(last, _)| last.habitats.as_mut()) {
+            habitats.extend(row.get::<Option<Uuid>>("habitat_id")?);
+        }
+    }
+    Ok(stables)
+}
+
+/// Turns a broken unique constraint into `false`. On Postgres the transaction cannot go on after that.
+pub(super) fn unless_taken(result: Result<()>) -> Result<bool> {
+    match result {
+        Err(Error::Database(sqlx::Error::Database(error))) if error.is_unique_violation() => Ok(false),
+        result => result.map(|()| true),
+    }
+}
+
+impl Db {
+    pub async fn stables(&mut self, account: Uuid, ids: &[Uuid]) -> Result<Vec<(Stable, GameHead)>> {
+        let sql = |ids: &[Uuid]| {
+            Sql::with(STABLES, values![account]).push("s.id").within(ids).push("ORDER BY s.id")
+        };
+        stables(&self.all_for(ids, sql).await?)
+    }
+
+    pub async fn stable_named(&mut self, account: Uuid, name: &str) -> Result<Option<(Stable, GameHead)>> {
+        let sql = Sql::with(STABLES, values![account]).push("s.key =").bind(fold(name));
+        Ok(stables(&self.all(sql).await?)?.pop())
+    }
+
+    pub async fn stable_ids(&mut self, account: Uuid, window: Window<Uuid>) -> Result<Page<Uuid>> {
+        self.page_of_ids(window, |sql| sql.push("FROM stables WHERE account_id =").bind(account)).await
+    }
+
+    /// Raises a stable's revision, which locks it.
+    pub async fn lock_stable(&mut self, account: Uuid, id: Uuid) -> Result<()> {
+        let sql = "UPDATE stables SET revision = revision + 1 WHERE account_id = $1 AND id = $2";
+        self.run(Sql::with(sql, values![account, id])).await
+    }
+
+    /// Gives `false` if the owner has another stable of that name.
+    pub async fn save_stable(&mut self, stable: &Stable) -> Result<bool> {
+        let Stable { id, account, game, ref name, revision, edition, ref habitats } = *stable;
+        let columns = ["id, account_id, game_id, key, name, edition_id, all_habitats, revision"];
+        let row =
+            values![id, account, game, fold(name), name.as_str(), edition, habitats.is_none(), revision];
+        if !unless_taken(self.upsert("stables", &columns, vec![row]).await)? {
+            return Ok(false);
+        }
+        self.run(Sql::with("DELETE FROM stable_habitats WHERE stable_id = $1", values![id])).await?;
+        let rows = habitats.iter().flatten().map(|&habitat| values![id, habitat]).collect();
+        self.insert("stable_habitats", &["stable_id, habitat_id"], rows).await.map(|()| true)
+    }
+
+    pub async fn delete_stable(&mut self, stable: &Stable) -> Result<()> {
+        self.run(Sql::with("DELETE FROM tombstones WHERE stable_id = $1", values![stable.id])).await?;
+        self.remove(stable, "stables", stable.id).await
+    }
+
+    /// Deletes a row of a locked stable, and leaves a tombstone.
+    pub(super) async fn remove(&mut self, stable: &Stable, table: &'static str, id: Uuid) -> Result<()> {
+        self.run(Sql::new("DELETE FROM").push(table).push("WHERE id =").bind(id)).await?;
+        let row = values![stable.id, stable.revision, id, table];
+        self.insert("tombstones", &["stable_id, revision, id, kind"], vec![row]).await
+    }
+
+    /// Takes the next `count` numbers that a locked stable has not offered as tags yet.
+    pub async fn take_tag_numbers(&mut self, stable: Uuid, count: u32) -> Result<std::ops::Range<i64>> {
+        let sql = "UPDATE stables SET last_generated_tag = last_generated_tag + $2 WHERE id = $1 RETURNING last_generated_tag";
+        let row = self.first(Sql::with(sql, values![stable, count])).await?;
+        let last: i64 =
+            row.ok_or_else(|| Error::Corrupt(format!("stable {stable}")))?.get("last_generated_tag")?;
+        Ok(last + 1 - i64::from(count)..last + 1)
+    }
+}

@@ -1,0 +1,128 @@
+//! The command line. Results go to stdout; progress and warnings to stderr.
+
+mod games;
+mod plan;
+mod plan_text;
+mod serve;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::app::{App, DatabaseUrl};
+use crate::graphql::Api;
+
+/// A breed and lineage service: game rules, pedigrees and provably cheapest breeding plans.
+#[derive(Parser)]
+#[command(name = "broodbook", version)]
+struct Arguments {
+    /// sqlite://PATH or postgres://USER:PASSWORD@HOST/NAME [default: a SQLite file in your data folder]
+    #[arg(long, global = true, env = "BROODBOOK_DATABASE", hide_env_values = true, value_name = "URL")]
+    database: Option<String>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the GraphQL API and the playground (the default)
+    Serve(serve::Serve),
+    /// Find the cheapest way to a monster
+    Plan(Box<plan::Plan>),
+    /// Create or replace a game from a rulebook
+    Import(games::Import),
+    /// Print a game's rulebook
+    Export(games::Export),
+    /// Print the GraphQL schema
+    Schema,
+}
+
+/// Its message is all that the user is shown.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Outcome = Result<ExitCode, Failure>;
+
+/// Runs the `broodbook` command with these arguments, the first of which is the program's name.
+///
+/// It starts a Tokio runtime of its own, so it must not be called from within one. It never exits
+/// the process: a mistake is printed to stderr, and shows in the exit code.
+///
+/// ```
+/// use std::process::ExitCode;
+///
+/// assert_eq!(broodbook::run(["broodbook", "--version"]), ExitCode::SUCCESS);
+/// assert_eq!(broodbook::run(["broodbook", "--no-such-flag"]), ExitCode::from(2));
+/// ```
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let filter =
+        EnvFilter::try_from_env("BROODBOOK_LOG").unwrap_or_else(|_| EnvFilter::new("error,broodbook=info"));
+    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
+    // A program that embeds this one may have set up logging already.
+    let _ = logger.with_ansi(io::stderr().is_terminal()).try_init();
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Failure::from)
+        .and_then(|runtime| runtime.block_on(dispatch(arguments)));
+    outcome.unwrap_or_else(|failure| {
+        failure.to_string().lines().for_each(|line| note(format_args!("error: {line}")));
+        ExitCode::FAILURE
+    })
+}
+
+async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
+    let database = Database(database);
+    match command.unwrap_or_else(|| Command::Serve(serve::Serve::parse_from(["serve"]))) {
+        Command::Serve(serve) => serve.run(database).await,
+        Command::Plan(plan) => plan.run(database).await,
+        Command::Import(import) => import.run(database).await,
+        Command::Export(export) => export.run(database).await,
+        Command::Schema => print(&Api::new().sdl()),
+    }
+}
+
+/// The `--database` option. It is parsed here and not by clap, whose errors would repeat a password.
+struct Database(Option<String>);
+
+impl Database {
+    fn url(&self) -> Result<DatabaseUrl, Failure> {
+        if let Some(url) = self.0.as_ref().filter(|url| !url.is_empty()) {
+            return Ok(url.parse()?);
+        }
+        let folders = directories::ProjectDirs::from("", "", "broodbook")
+            .ok_or("there is no home folder; give --database")?;
+        Ok(DatabaseUrl::Sqlite(folders.data_dir().join("broodbook.db")))
+    }
+
+    /// Opens the database for `work`, and closes it afterwards.
+    async fn with(self, work: impl AsyncFnOnce(&Arc<App>) -> Outcome) -> Outcome {
+        let url = self.url()?;
+        let app = App::open(&url).await.map_err(|error| format!("cannot open {url}: {error}"))?;
+        let outcome = work(&app).await;
+        // A request that the shutdown gave up on may still hold a connection.
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(1), app.close()).await;
+        outcome
+    }
+}
+
+/// Writes to stdout. A reader that stops early, as `head` does, is no failure.
+fn print(text: &str) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// Writes a line to stderr, without the panic of `eprintln!` if that is closed.
+fn note(line: std::fmt::Arguments<'_>) {
+    let _ = writeln!(io::stderr(), "{line}");
+}

@@ -1,0 +1,97 @@
+//! Plans for a terminal: a tree, a shopping list and numbered steps.
+
+use std::fmt::{self, Write};
+
+use crate::model::{Rulebook, Sex};
+use crate::planner::instructions::{edition_warning, for_result, for_step, where_found};
+use crate::planner::{Plan, Source};
+
+pub fn render(book: &Rulebook, plans: &[Plan]) -> String {
+    let each = |out: &mut fmt::Formatter<'_>| {
+        for (position, plan) in plans.iter().enumerate() {
+            if plans.len() > 1 {
+                writeln!(
+                    out,
+                    "{}Plan {} of {}",
+                    if position > 0 { "\n" } else { "" },
+                    position + 1,
+                    plans.len()
+                )?;
+            }
+            one_plan(out, book, plan)?;
+        }
+        writeln!(out, "\nAssumptions")?;
+        plans.iter().take(1).flat_map(|plan| &plan.assumptions).try_for_each(|line| writeln!(out, "  {line}"))
+    };
+    fmt::from_fn(each).to_string()
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
+    let catches = plan.catches();
+    let target = &book[plan.monsters[plan.result()].species].name;
+    let breeds = counted(plan.steps.len(), "breed", "breeds");
+    let caught = counted(catches.iter().map(|catch| catch.count).sum(), "catch", "catches");
+    let proof = if plan.is_optimal() {
+        "proven cheapest".into()
+    } else {
+        format!("no plan costs less than {}", plan.lower_bound)
+    };
+    writeln!(out, "{target}: cost {} ({breeds}, {caught}), {proof}", plan.cost)?;
+    edition_warning(book, plan).into_iter().try_for_each(|warning| writeln!(out, "{warning}"))?;
+    writeln!(out)?;
+    tree(out, book, plan)?;
+    if !catches.is_empty() {
+        writeln!(out, "\nCatch")?;
+    }
+    for catch in catches {
+        let (name, places) = (&book[catch.species].name, where_found(book, &catch.places));
+        writeln!(out, "  {} × {name}{} in {places}", catch.count, symbol(catch.sex))?;
+    }
+    if !plan.steps.is_empty() {
+        writeln!(out, "\nSteps (the farm holds at most {} of these monsters at once)", plan.most_held())?;
+    }
+    for step in 0..plan.steps.len() {
+        for (position, line) in for_step(book, plan, step).iter().enumerate() {
+            let number = if position == 0 { format!("{}.", step + 1) } else { String::new() };
+            writeln!(out, "{number:>4} {line}")?;
+        }
+    }
+    let last_words = for_result(book, plan);
+    if !last_words.is_empty() {
+        writeln!(out, "\nFinally\n  {}", last_words.join("\n  "))?;
+    }
+    Ok(())
+}
+
+fn symbol(sex: Option<Sex>) -> &'static str {
+    match sex {
+        Some(Sex::Male) => " ♂",
+        Some(Sex::Female) => " ♀",
+        _ => "",
+    }
+}
+
+/// The base is listed above the mate.
+fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
+    let mut waiting = vec![(plan.result(), String::new(), String::new())];
+    while let Some((position, branch, indent)) = waiting.pop() {
+        let monster = &plan.monsters[position];
+        let step = plan.step_of(position);
+        let origin = match &monster.source {
+            Source::Owned { label, .. } => format!("yours: {label}"),
+            Source::Wild { places } => format!("catch in {}", where_found(book, places)),
+            Source::Bred => format!("step {}", step.map_or(0, |step| step + 1)),
+        };
+        let plus = if monster.plus > 0 { format!(" +{}", monster.plus) } else { String::new() };
+        writeln!(out, "{branch}{}{}{plus}  [{origin}]", book[monster.species].name, symbol(monster.sex))?;
+        if let Some(step) = step.map(|step| plan.steps[step]) {
+            waiting.push((step.mate, format!("{indent}└─ "), format!("{indent}   ")));
+            waiting.push((step.base, format!("{indent}├─ "), format!("{indent}│  ")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! Limits the size of an answer. A short query can ask for the recipes of the parents of recipes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
+use async_graphql::{Context, ErrorExtensionValues, ServerError, ServerResult, Value};
+
+const MAX_VALUES: usize = 500_000;
+const MAX_SEARCHES: usize = 50;
+
+/// What one request has used.
+#[derive(Clone, Default)]
+pub struct Allowance(Arc<AtomicUsize>);
+
+impl Allowance {
+    fn spend(&self, values: usize) -> ServerResult<()> {
+        self.0.fetch_add(values, Ordering::Relaxed);
+        if self.is_spent() { Err(Self::error()) } else { Ok(()) }
+    }
+
+    pub fn spend_on_search(ctx: &Context<'_>) -> async_graphql::Result<()> {
+        ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_SEARCHES).map_err(|error| error.message.into())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > MAX_VALUES
+    }
+
+    pub fn error() -> ServerError {
+        let message = format!(
+            "the answer would hold more than {MAX_VALUES} values, with each search for plans counted as {}; ask for less at a time",
+            MAX_VALUES / MAX_SEARCHES
+        );
+        let mut extensions = ErrorExtensionValues::default();
+        extensions.set("code", "LIMIT");
+        ServerError { extensions: Some(extensions), ..ServerError::new(message, None) }
+    }
+}
+
+pub struct Meter;
+
+impl ExtensionFactory for Meter {
+    fn create(&self) -> Arc<dyn Extension> {
+        Arc::new(Self)
+    }
+}
+
+#[async_graphql::async_trait::async_trait]
+impl Extension for Meter {
+    async fn resolve(
+        &self,
+        ctx: &ExtensionContext<'_>,
+        info: ResolveInfo<'_>,
+        next: NextResolve<'_>,
+    ) -> ServerResult<Option<Value>> {
+        ctx.data_unchecked::<Allowance>().spend(1)?;
+        next.run(ctx, info).await
+    }
+}

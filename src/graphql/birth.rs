@@ -1,0 +1,51 @@
+//! Births.
+
+use async_graphql::{Context, ID, Object, Result};
+
+use super::animal::Animal;
+use super::loader;
+use super::recipe::Rule;
+use crate::model;
+
+pub struct Birth(pub model::Birth);
+
+/// The record of one birth.
+#[Object]
+impl Birth {
+    /// Its id.
+    async fn id(&self) -> ID {
+        self.0.id.into()
+    }
+
+    /// The base, then the mate.
+    async fn parents(&self, ctx: &Context<'_>) -> Result<Vec<Animal>> {
+        Ok(loader(ctx).animals(self.0.parents()).await?.into_iter().map(Animal).collect())
+    }
+
+    /// Those born in it that have not been removed since.
+    async fn offspring(&self, ctx: &Context<'_>) -> Result<Vec<Animal>> {
+        Ok(loader(ctx).offspring(self.0.id).await?.into_iter().map(Animal).collect())
+    }
+
+    /// What repeats it, with the same parents and rules. Null for a birth that was observed.
+    async fn seed(&self) -> Option<i32> {
+        self.0.seed
+    }
+
+    /// Whether the parents bred over the link cable.
+    async fn link(&self) -> bool {
+        self.0.link
+    }
+
+    /// The rule that was applied; null if none was, or if the game has dropped it since.
+    async fn rule(&self, ctx: &Context<'_>) -> Result<Option<Rule>> {
+        let Some(rule) = self.0.rule else { return Ok(None) };
+        let game = loader(ctx).stable(self.0.stable).await?.game;
+        Ok(game.rule_with_id(rule).map(|rule| Rule(game, rule)))
+    }
+
+    /// When it was recorded, in RFC 3339.
+    async fn recorded_at(&self) -> String {
+        self.0.recorded_at.to_string()
+    }
+}

@@ -1,0 +1,67 @@
+//! How mistakes and failures reach the caller.
+
+use std::sync::Arc;
+
+use async_graphql::{Enum, InputType, Result, ServerError, SimpleObject};
+
+use crate::app;
+
+/// A mistake in the input. Nothing was changed.
+#[derive(SimpleObject)]
+pub struct UserError {
+    /// The kind of mistake.
+    code: UserErrorCode,
+    /// What is wrong, in words to show to the user.
+    message: String,
+    /// The path to the part of the input that is at fault, such as `["input", "animals", "0", "level"]`.
+    field: Option<Vec<String>>,
+}
+
+/// The kinds of mistake. A top-level error has one as its `extensions.code` too.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "app::Code")]
+pub enum UserErrorCode {
+    /// A name or an id matches nothing that the caller may see.
+    NotFound,
+    /// A value is out of range, or values contradict each other.
+    Invalid,
+    /// The input clashes with what is stored.
+    Conflict,
+    /// The caller may not do this.
+    Forbidden,
+    /// The rules of the game forbid this breed.
+    CannotBreed,
+    /// The request is past one of the server's limits.
+    Limit,
+}
+
+/// Parts a result into the two halves of a payload. A failure of the service stays a top-level error.
+pub fn split<T>(result: app::Result<T>) -> Result<(Option<T>, Vec<UserError>)> {
+    let user_error = |error: app::UserError| UserError {
+        code: error.code.into(),
+        message: error.message,
+        field: (!error.field.is_empty()).then(|| ["input".into()].into_iter().chain(error.field).collect()),
+    };
+    match result {
+        Ok(value) => Ok((Some(value), Vec::new())),
+        Err(app::Error::Refused(errors)) => Ok((None, errors.into_iter().map(user_error).collect())),
+        Err(failure) => Err(failure.into()),
+    }
+}
+
+/// Gives a mistake its code. A failure goes to the log, and the caller learns nothing of SQL or paths.
+pub fn present(error: &mut ServerError) {
+    let shared = error.source::<Arc<app::Error>>().map(Arc::as_ref);
+    let code = match error.source::<app::Error>().or(shared) {
+        None => return,
+        Some(app::Error::Refused(errors)) => {
+            errors.first().map(|first| UserErrorCode::from(first.code).to_value())
+        }
+        Some(failure) => {
+            tracing::error!("{failure}");
+            error.message = "the service failed to answer; its log has the cause".into();
+            Some("INTERNAL".into())
+        }
+    };
+    error.extensions.get_or_insert_default().set("code", code.unwrap_or_default());
+}

@@ -1,0 +1,199 @@
+//! Games, with their families and habitats.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object, Result, SimpleObject};
+
+use super::connection::{Paging, SkillConnection, SpeciesConnection};
+use super::recipe::Outcome;
+use super::skill::Skill;
+use super::species::Species;
+use crate::app::{Code, Error};
+use crate::breeding::{Pair, outcome};
+use crate::model::names::search as matches;
+use crate::model::{self, FamilyIx, HabitatIx, UnknownName};
+
+pub struct Game(pub Arc<model::Game>);
+
+pub(super) fn not_found(unknown: UnknownName) -> Error {
+    Error::user(Code::NotFound, [], unknown)
+}
+
+/// A set of species, and the rules by which they breed.
+#[Object]
+impl Game {
+    /// The same on every instance for a built-in game.
+    async fn id(&self) -> ID {
+        self.0.id.into()
+    }
+
+    /// The short name by which it is asked for.
+    async fn slug(&self) -> &str {
+        &self.0.slug
+    }
+
+    /// The full name.
+    async fn name(&self) -> &str {
+        &self.0.book.name
+    }
+
+    /// Sources, credits and gaps.
+    async fn about(&self) -> Option<&str> {
+        self.0.book.about.as_deref()
+    }
+
+    /// The editions, which share all rules but differ in what can be caught.
+    async fn editions(&self) -> &[String] {
+        &self.0.book.editions
+    }
+
+    /// The places where monsters are caught, in the order in which they open.
+    async fn habitats(&self) -> Vec<Habitat> {
+        (0..self.0.book.habitats.len()).map(|at| Habitat(self.0.clone(), HabitatIx::new(at))).collect()
+    }
+
+    /// The families into which the species fall.
+    async fn families(&self) -> Vec<Family> {
+        self.0.book.current_families().map(|family| Family(self.0.clone(), family)).collect()
+    }
+
+    /// The limits that hold for every monster.
+    async fn birth_settings(&self) -> BirthSettings {
+        let model::BirthSettings { min_level, max_level, max_plus, max_skills, consumes_parents, .. } =
+            self.0.book.birth;
+        BirthSettings { min_level, max_level, max_plus, max_skills, consumes_parents }
+    }
+
+    /// The species, in the game's order, or with the best matches first.
+    async fn species(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+        #[graphql(desc = "A part of the name. If no name holds it, near spellings match.")] search: Option<
+            String,
+        >,
+        #[graphql(desc = "Only the members of this family.")] family: Option<String>,
+    ) -> Result<SpeciesConnection> {
+        let book = &self.0.book;
+        let family = family.map(|name| book.names.families.find(&name)).transpose().map_err(not_found)?;
+        let species =
+            book.current_species().filter(|&it| family.is_none_or(|family| book[it].family == family));
+        let found = matches(&search.unwrap_or_default(), species.map(|it| (book[it].name.as_str(), it)));
+        Ok(SpeciesConnection(Paging { first, after, last, before }.cut(ctx, Species::list(&self.0, found))?))
+    }
+
+    /// One species.
+    async fn species_named(&self, #[graphql(desc = "Its name.")] name: String) -> Option<Species> {
+        Some(Species(self.0.clone(), self.0.book.names.species.get(&name)?))
+    }
+
+    /// The skills, in the game's order, or with the best matches first.
+    async fn skills(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+        #[graphql(desc = "A part of the name. If no name holds it, near spellings match.")] search: Option<
+            String,
+        >,
+    ) -> Result<SkillConnection> {
+        let book = &self.0.book;
+        let found = matches(
+            &search.unwrap_or_default(),
+            book.current_skills().map(|it| (book[it].name.as_str(), it)),
+        );
+        Ok(SkillConnection(Paging { first, after, last, before }.cut(ctx, Skill::list(&self.0, found))?))
+    }
+
+    /// One skill.
+    async fn skill_named(&self, #[graphql(desc = "Its name.")] name: String) -> Option<Skill> {
+        Some(Skill(self.0.clone(), self.0.book.names.skills.get(&name)?))
+    }
+
+    /// What a pair of species gives. Which of the two is the male does not matter.
+    async fn offspring(
+        &self,
+        #[graphql(desc = "The species of the base, the parent that is chosen first.")] base: String,
+        #[graphql(desc = "The species of the mate.")] mate: String,
+        #[graphql(desc = "The higher of the parents' pluses.", default = 0)] plus: i32,
+        #[graphql(desc = "Whether they breed over the link cable.", default = false)] link: bool,
+    ) -> Result<Vec<Outcome>> {
+        let book = &self.0.book;
+        let [base, mate] = [base, mate].map(|name| book.names.species.find(&name).map_err(not_found));
+        let most = book.birth.max_plus;
+        let out_of_range =
+            || Error::user(Code::Invalid, [], format!("plus must be from 0 to {most}, not {plus}"));
+        let plus = u8::try_from(plus).ok().filter(|&plus| plus <= most).ok_or_else(out_of_range)?;
+        Ok(vec![Outcome(self.0.clone(), outcome(book, Pair { base: base?, mate: mate?, plus, link }))])
+    }
+}
+
+/// The limits that hold for every monster of a game.
+#[derive(SimpleObject)]
+struct BirthSettings {
+    /// The level from which a monster can breed.
+    min_level: u8,
+    /// The highest level.
+    max_level: u8,
+    /// The highest plus.
+    max_plus: u8,
+    /// How many skills a monster can know at once.
+    max_skills: u8,
+    /// Whether a birth uses its parents up.
+    consumes_parents: bool,
+}
+
+pub struct Family(pub Arc<model::Game>, pub FamilyIx);
+
+/// A group of species that a rule can name as one.
+#[Object]
+impl Family {
+    /// Its id.
+    async fn id(&self) -> ID {
+        self.0.ids.families[self.1.get()].into()
+    }
+
+    /// Its name.
+    async fn name(&self) -> &str {
+        &self.0.book[self.1].name
+    }
+
+    /// Another name by which it is found.
+    async fn alias(&self) -> Option<&str> {
+        self.0.book[self.1].alias.as_deref()
+    }
+
+    /// Its members.
+    async fn species(&self) -> Vec<Species> {
+        Species::list(&self.0, self.0.book[self.1].members.iter().copied())
+    }
+}
+
+pub struct Habitat(pub Arc<model::Game>, pub HabitatIx);
+
+/// A place where monsters are caught, such as a key world.
+#[Object]
+impl Habitat {
+    /// Its id.
+    async fn id(&self) -> ID {
+        self.0.ids.habitats[self.1.get()].into()
+    }
+
+    /// Its name.
+    async fn name(&self) -> &str {
+        &self.0.book[self.1]
+    }
+
+    /// What can be caught there, in any edition.
+    async fn species(&self) -> Vec<Species> {
+        let book = &self.0.book;
+        let lives_here =
+            |&species: &model::SpeciesIx| book[species].found_in.iter().any(|place| place.habitat == self.1);
+        Species::list(&self.0, book.current_species().filter(lives_here))
+    }
+}

@@ -1,0 +1,119 @@
+//! Gathers the reads that one level of a query makes into one statement.
+//!
+//! Nothing is cached, so a field after a mutation sees that mutation.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_graphql::Result;
+use async_graphql::dataloader::{self, DataLoader};
+use async_graphql::runtime::{TokioSpawner, TokioTimer};
+use uuid::Uuid;
+
+use crate::app::{self, Session, StableView};
+use crate::model::{Animal, Birth};
+use crate::pedigree::{Direction, Lineage, Relative};
+
+pub struct Loader(DataLoader<Batches>);
+
+struct Batches(Session);
+
+type Loaded<Key, Value> = std::result::Result<HashMap<Key, Value>, Arc<app::Error>>;
+
+macro_rules! loads {
+    ($key:ident => $value:ty, |$session:ident, $ids:ident| $pairs:expr) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        struct $key(Uuid);
+
+        #[async_graphql::async_trait::async_trait]
+        impl dataloader::Loader<$key> for Batches {
+            type Value = $value;
+            type Error = Arc<app::Error>;
+
+            async fn load(&self, keys: &[$key]) -> Loaded<$key, $value> {
+                let ($session, $ids) = (&self.0, keys.iter().map(|key| key.0).collect::<Vec<_>>());
+                Ok($pairs.into_iter().map(|(id, value)| ($key(id), value)).collect())
+            }
+        }
+    };
+}
+
+loads!(AnimalId => Arc<Animal>, |session, ids| {
+    session.animals_with_ids(&ids).await?.into_iter().map(|animal| (animal.id, Arc::new(animal)))
+});
+loads!(BirthId => Birth, |session, ids| {
+    session.births_with_ids(&ids).await?.into_iter().map(|birth| (birth.id, birth))
+});
+loads!(StableId => StableView, |session, ids| {
+    session.stables_with_ids(&ids).await?.into_iter().map(|view| (view.stable.id, view))
+});
+loads!(OffspringOf => Vec<Arc<Animal>>, |session, ids| {
+    let mut litters: HashMap<Uuid, Vec<Arc<Animal>>> = HashMap::new();
+    for animal in session.offspring(&ids).await? {
+        litters.entry(animal.birth.unwrap_or_default()).or_default().push(Arc::new(animal));
+    }
+    litters
+});
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LineageOf(Uuid, (Direction, Option<u32>));
+
+#[async_graphql::async_trait::async_trait]
+impl dataloader::Loader<LineageOf> for Batches {
+    type Value = Arc<Lineage>;
+    type Error = Arc<app::Error>;
+
+    async fn load(&self, keys: &[LineageOf]) -> Loaded<LineageOf, Arc<Lineage>> {
+        let mut animals_by_reach: HashMap<_, Vec<Uuid>> = HashMap::new();
+        keys.iter().for_each(|key| animals_by_reach.entry(key.1).or_default().push(key.0));
+        let mut loaded = HashMap::new();
+        for (reach, animals) in animals_by_reach {
+            let lineage = Arc::new(self.0.lineage(&animals, reach.0, reach.1).await?);
+            loaded.extend(animals.into_iter().map(|animal| (LineageOf(animal, reach), lineage.clone())));
+        }
+        Ok(loaded)
+    }
+}
+
+impl Loader {
+    pub fn new(session: Session) -> Self {
+        Self(DataLoader::new(Batches(session), TokioSpawner::current(), TokioTimer::default()))
+    }
+
+    pub async fn animal(&self, id: Option<Uuid>) -> Result<Option<Arc<Animal>>> {
+        Ok(self.animals(id).await?.pop())
+    }
+
+    /// In the order of `ids`, less those that have just been removed.
+    pub async fn animals(&self, ids: impl IntoIterator<Item = Uuid>) -> Result<Vec<Arc<Animal>>> {
+        let keys: Vec<AnimalId> = ids.into_iter().map(AnimalId).collect();
+        let found = self.0.load_many(keys.iter().copied()).await?;
+        Ok(keys.iter().filter_map(|key| found.get(key).cloned()).collect())
+    }
+
+    pub async fn birth(&self, id: Option<Uuid>) -> Result<Option<Birth>> {
+        Ok(self.0.load_many(id.map(BirthId)).await?.into_values().next())
+    }
+
+    pub async fn offspring(&self, birth: Uuid) -> Result<Vec<Arc<Animal>>> {
+        Ok(self.0.load_one(OffspringOf(birth)).await?.unwrap_or_default())
+    }
+
+    pub async fn stable(&self, id: Uuid) -> Result<StableView> {
+        Ok(self.0.load_one(StableId(id)).await?.ok_or("the stable has just been deleted")?)
+    }
+
+    /// The relatives of each of `animals`, in their order.
+    pub async fn relatives(
+        &self,
+        animals: &[Uuid],
+        direction: Direction,
+        generations: Option<u32>,
+    ) -> Result<Vec<Vec<Relative>>> {
+        let key = |&animal: &Uuid| LineageOf(animal, (direction, generations));
+        let lineages = self.0.load_many(animals.iter().map(key)).await?;
+        let relatives =
+            |animal: &Uuid| lineages.get(&key(animal)).map(|lineage| lineage.relatives(*animal, generations));
+        Ok(animals.iter().filter_map(relatives).collect())
+    }
+}

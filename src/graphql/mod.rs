@@ -1,0 +1,97 @@
+//! The GraphQL door. It translates, calls [`crate::app`], and translates back.
+//!
+//! Doc comments on the types here are the descriptions in `schema.graphql`.
+
+#![expect(clippy::too_many_arguments, reason = "a resolver's arguments are its field's arguments")]
+
+mod allowance;
+mod animal;
+mod birth;
+mod connection;
+mod errors;
+mod game;
+mod guard;
+mod loader;
+mod mutations;
+mod plan;
+mod plan_input;
+mod query;
+mod recipe;
+mod repairs;
+mod saved_plan;
+mod skill;
+mod species;
+mod stable;
+mod values;
+
+use async_graphql::parser::types::OperationType;
+use async_graphql::{Context, EmptySubscription, Request, Response, ServerError, Value};
+
+use self::allowance::Allowance;
+use self::loader::Loader;
+use crate::app::Session;
+
+#[derive(Clone)]
+pub struct Api {
+    schema: async_graphql::Schema<query::Query, mutations::Mutation, EmptySubscription>,
+}
+
+/// A request that has passed the guard.
+pub struct Checked {
+    request: Request,
+    operation: OperationType,
+}
+
+impl Checked {
+    /// Fails for a request that is too large, does not parse, or names no operation of its own.
+    pub fn new(mut request: Request) -> Result<Self, ServerError> {
+        let operation = guard::check(&mut request)?;
+        Ok(Self { request, operation })
+    }
+
+    pub fn is_mutation(&self) -> bool {
+        self.operation == OperationType::Mutation
+    }
+}
+
+impl Api {
+    pub fn new() -> Self {
+        let builder =
+            async_graphql::Schema::build(query::Query, mutations::Mutation::default(), EmptySubscription);
+        let builder =
+            builder.limit_recursive_depth(guard::MAX_NESTING).limit_directives(guard::MAX_DIRECTIVES);
+        Self { schema: builder.extension(allowance::Meter).finish() }
+    }
+
+    pub fn sdl(&self) -> String {
+        self.schema.sdl()
+    }
+
+    /// Fails, with no data, for a request that is not valid for the schema.
+    pub async fn execute(&self, session: Session, checked: Checked) -> Result<Response, Vec<ServerError>> {
+        let allowance = Allowance::default();
+        let request =
+            checked.request.data(Loader::new(session.clone())).data(session).data(allowance.clone());
+        let mut response = self.schema.execute(request).await;
+        if allowance.is_spent() {
+            response = Response::from_errors(vec![Allowance::error()]);
+        } else if response.data == Value::Null && response.errors.iter().all(|error| error.path.is_empty()) {
+            return Err(response.errors);
+        }
+        response.errors.iter_mut().for_each(errors::present);
+        Ok(response)
+    }
+}
+
+fn session<'a>(ctx: &Context<'a>) -> &'a Session {
+    ctx.data_unchecked()
+}
+
+fn loader<'a>(ctx: &Context<'a>) -> &'a Loader {
+    ctx.data_unchecked()
+}
+
+/// Counts are far below GraphQL's 32 bits, but a cast would wrap in silence.
+fn int(number: impl TryInto<i32>) -> i32 {
+    number.try_into().unwrap_or(i32::MAX)
+}

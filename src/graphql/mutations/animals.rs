@@ -1,0 +1,199 @@
+//! Adding, editing, retiring and removing animals.
+
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, Result, SimpleObject};
+
+use super::payload;
+use crate::app::{AnimalEdit, NewAnimal};
+use crate::graphql::animal::Animal;
+use crate::graphql::errors::{UserError, split};
+use crate::graphql::session;
+use crate::graphql::values::{AnimalStatus, Sex, StatsInput};
+use crate::model::Status;
+
+/// A new animal.
+#[derive(InputObject)]
+struct AnimalInput {
+    /// The name of its species.
+    species: String,
+    /// Its sex.
+    sex: Sex,
+    /// Your own id for it, unique in the stable. By default, the next free number.
+    tag: Option<String>,
+    /// What you call it.
+    name: Option<String>,
+    /// Its level, up to its cap; 1 by default.
+    level: Option<i32>,
+    /// Its plus; 0 by default.
+    plus: Option<i32>,
+    /// Its stats, as far as they are known.
+    stats: Option<StatsInput>,
+    /// The skills that it knows.
+    skills: Option<Vec<String>>,
+    /// The skills that it can still learn through its parents.
+    inherited_skills: Option<Vec<String>>,
+    /// Active by default. Give another for an ancestor that is no longer there.
+    status: Option<AnimalStatus>,
+    /// Its father's tag; he may come later in the same list.
+    sire: Option<String>,
+    /// Its mother's tag; she may come later in the same list.
+    dam: Option<String>,
+}
+
+impl From<AnimalInput> for NewAnimal {
+    fn from(input: AnimalInput) -> Self {
+        Self {
+            species: input.species,
+            sex: input.sex.into(),
+            tag: input.tag,
+            name: input.name,
+            level: input.level,
+            plus: input.plus,
+            stats: StatsInput::values(input.stats),
+            skills: input.skills.unwrap_or_default(),
+            inherited_skills: input.inherited_skills.unwrap_or_default(),
+            status: input.status.map_or(Status::Active, Into::into),
+            sire: input.sire,
+            dam: input.dam,
+        }
+    }
+}
+
+/// Animals to add to a stable.
+#[derive(InputObject)]
+struct AnimalsAddInput {
+    /// The stable.
+    stable: ID,
+    /// Up to 5,000.
+    animals: Vec<AnimalInput>,
+    /// A repeat with the same key returns the first answer and changes nothing.
+    idempotency_key: Option<String>,
+}
+
+/// The answer to the mutation of the same name.
+#[derive(SimpleObject)]
+struct AnimalsAddPayload {
+    /// In the order given.
+    animals: Vec<Animal>,
+    /// Why nothing was changed; empty on success.
+    user_errors: Vec<UserError>,
+}
+
+/// Changes to an animal. What is left out stays.
+#[derive(InputObject)]
+struct AnimalUpdateInput {
+    /// The animal.
+    animal: ID,
+    /// Its new tag.
+    tag: Option<String>,
+    /// Its new name; null removes it.
+    name: MaybeUndefined<String>,
+    /// Its sex, as when an egg's is changed.
+    sex: Option<Sex>,
+    /// Its level, up to its cap.
+    level: Option<i32>,
+    /// Its plus.
+    plus: Option<i32>,
+    /// Its stats.
+    stats: Option<StatsInput>,
+    /// All the skills that it knows now.
+    skills: Option<Vec<String>>,
+    /// All the skills that it can learn through its parents.
+    inherited_skills: Option<Vec<String>>,
+    /// Its father's tag; null makes him unknown. A recorded birth fixes the parents.
+    sire: MaybeUndefined<String>,
+    /// Its mother's tag; null makes her unknown.
+    dam: MaybeUndefined<String>,
+}
+
+/// The animal that a mutation is about.
+#[derive(InputObject)]
+struct AnimalIdInput {
+    /// The animal.
+    animal: ID,
+}
+
+payload!(AnimalUpdatePayload {
+    /// The animal as it is now.
+    animal: Animal
+});
+payload!(AnimalRetirePayload {
+    /// The retired animal.
+    animal: Animal
+});
+payload!(AnimalRestorePayload {
+    /// The animal, active again.
+    animal: Animal
+});
+payload!(AnimalRemovePayload {
+    /// The id that the animal had.
+    deleted_id: ID
+});
+
+#[derive(Default)]
+pub struct AnimalMutations;
+
+#[Object]
+impl AnimalMutations {
+    /// Adds animals that were caught, given, or bred before the records began.
+    async fn animals_add(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The animals.")] input: AnimalsAddInput,
+    ) -> Result<AnimalsAddPayload> {
+        let animals: Vec<NewAnimal> = input.animals.into_iter().map(Into::into).collect();
+        let (added, user_errors) =
+            split(session(ctx).add_animals(&input.stable, &animals, input.idempotency_key.as_deref()).await)?;
+        Ok(AnimalsAddPayload {
+            animals: added.into_iter().flatten().map(Animal::from).collect(),
+            user_errors,
+        })
+    }
+
+    /// Edits an animal. No animal can become its own ancestor.
+    async fn animal_update(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The changes.")] input: AnimalUpdateInput,
+    ) -> Result<AnimalUpdatePayload> {
+        let edit = AnimalEdit {
+            tag: input.tag,
+            name: input.name.into(),
+            sex: input.sex.map(Into::into),
+            level: input.level,
+            plus: input.plus,
+            stats: StatsInput::changes(input.stats),
+            skills: input.skills,
+            inherited_skills: input.inherited_skills,
+            sire: input.sire.into(),
+            dam: input.dam.into(),
+        };
+        AnimalUpdatePayload::new(session(ctx).update_animal(&input.animal, &edit).await)
+    }
+
+    /// Marks an animal as dead, released or traded away. It stays in the pedigree.
+    async fn animal_retire(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The animal.")] input: AnimalIdInput,
+    ) -> Result<AnimalRetirePayload> {
+        AnimalRetirePayload::new(session(ctx).set_status(&input.animal, Status::Dead).await)
+    }
+
+    /// Makes an animal active again, unless a recorded birth used it up.
+    async fn animal_restore(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The animal.")] input: AnimalIdInput,
+    ) -> Result<AnimalRestorePayload> {
+        AnimalRestorePayload::new(session(ctx).set_status(&input.animal, Status::Active).await)
+    }
+
+    /// Removes an animal from the records. A parent can only be retired.
+    async fn animal_remove(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The animal.")] input: AnimalIdInput,
+    ) -> Result<AnimalRemovePayload> {
+        AnimalRemovePayload::new(session(ctx).remove_animal(&input.animal).await)
+    }
+}

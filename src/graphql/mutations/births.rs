@@ -1,0 +1,125 @@
+//! Recording births, and undoing them.
+
+use async_graphql::{Context, ID, InputObject, Object, Result, SimpleObject};
+
+use crate::app::{BirthOrder, Observed};
+use crate::graphql::animal::Animal;
+use crate::graphql::birth::Birth;
+use crate::graphql::errors::{UserError, split};
+use crate::graphql::session;
+use crate::graphql::values::{Sex, StatsInput};
+
+/// A birth to record.
+#[derive(InputObject)]
+struct BirthRecordInput {
+    /// The parent that is chosen first.
+    base: ID,
+    /// The other parent. Left out for an asexual birth.
+    mate: Option<ID>,
+    /// The level that the base has reached, if the stable's record of it is behind.
+    base_level: Option<i32>,
+    /// The level that the mate has reached, if the stable's record of it is behind.
+    mate_level: Option<i32>,
+    /// The same seed, parents and rules give the same birth. Random by default.
+    seed: Option<i32>,
+    /// The child's sex, where the game lets the player choose. Drawn by default.
+    sex: Option<Sex>,
+    /// Whether the parents breed over the link cable.
+    #[graphql(default = false)]
+    link: bool,
+    /// The child's tag. By default, the next free number.
+    tag: Option<String>,
+    /// The child's name.
+    name: Option<String>,
+    /// The child that the real game gave, in place of a simulated one.
+    observed: Option<ObservedInput>,
+    /// A repeat with the same key returns the first answer and changes nothing.
+    idempotency_key: Option<String>,
+}
+
+/// A child as it was seen in the real game. What is left out follows the rules.
+#[derive(InputObject)]
+struct ObservedInput {
+    /// Its sex.
+    sex: Sex,
+    /// Its species, even if the rules say otherwise.
+    species: Option<String>,
+    /// Its plus.
+    plus: Option<i32>,
+    /// Its stats.
+    stats: Option<StatsInput>,
+}
+
+/// The answer to the mutation of the same name.
+#[derive(SimpleObject)]
+struct BirthRecordPayload {
+    /// The first of `births`.
+    birth: Option<Birth>,
+    /// Two where both parents conceive.
+    births: Vec<Birth>,
+    /// Why nothing was changed; empty on success.
+    user_errors: Vec<UserError>,
+}
+
+/// A birth to undo.
+#[derive(InputObject)]
+struct BirthUndoInput {
+    /// The birth.
+    birth: ID,
+}
+
+/// The answer to the mutation of the same name.
+#[derive(SimpleObject)]
+struct BirthUndoPayload {
+    /// The parents, which are back.
+    parents: Vec<Animal>,
+    /// Why nothing was changed; empty on success.
+    user_errors: Vec<UserError>,
+}
+
+#[derive(Default)]
+pub struct BirthMutations;
+
+#[Object]
+impl BirthMutations {
+    /// Simulates one birth now, or takes one that was observed, and records it.
+    async fn birth_record(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The birth.")] input: BirthRecordInput,
+    ) -> Result<BirthRecordPayload> {
+        let observed = input.observed.map(|seen| Observed {
+            sex: seen.sex.into(),
+            species: seen.species,
+            plus: seen.plus,
+            stats: StatsInput::values(seen.stats),
+        });
+        let order = BirthOrder {
+            levels: [input.base_level, input.mate_level],
+            link: input.link,
+            seed: input.seed,
+            sex: input.sex.map(Into::into),
+            tag: input.tag,
+            name: input.name,
+            observed,
+        };
+        let (mate, key) = (input.mate.as_ref().map(|id| id.as_str()), input.idempotency_key.as_deref());
+        let (births, user_errors) = split(session(ctx).record_birth(&input.base, mate, &order, key).await)?;
+        let births = births.unwrap_or_default();
+        let birth = births.first().cloned().map(Birth);
+        Ok(BirthRecordPayload { birth, births: births.into_iter().map(Birth).collect(), user_errors })
+    }
+
+    /// Removes a birth and its offspring, and gives the parents back. The offspring must be untouched.
+    async fn birth_undo(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The birth.")] input: BirthUndoInput,
+    ) -> Result<BirthUndoPayload> {
+        let (parents, user_errors) = split(session(ctx).undo_birth(&input.birth).await)?;
+        Ok(BirthUndoPayload {
+            parents: parents.into_iter().flatten().map(Animal::from).collect(),
+            user_errors,
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! Creating, changing and deleting stables.
+
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, Result};
+
+use super::payload;
+use crate::app::StableSettings;
+use crate::graphql::session;
+use crate::graphql::stable::Stable;
+
+/// A new stable.
+#[derive(InputObject)]
+struct StableCreateInput {
+    /// Unique among the caller's stables.
+    name: String,
+    /// The slug of its game.
+    #[graphql(default = "dwm2")]
+    game: String,
+    /// The edition that its plans catch in; null is any.
+    edition: Option<String>,
+    /// The habitats that its plans catch in; null is all of them.
+    habitats: Option<Vec<String>>,
+}
+
+/// Changes to a stable. What is left out stays.
+#[derive(InputObject)]
+struct StableUpdateInput {
+    /// The stable.
+    stable: ID,
+    /// Its new name.
+    name: Option<String>,
+    /// The edition that its plans catch in; null is any.
+    edition: MaybeUndefined<String>,
+    /// The habitats that its plans catch in; null is all of them.
+    habitats: MaybeUndefined<Vec<String>>,
+}
+
+/// A stable to delete.
+#[derive(InputObject)]
+struct StableDeleteInput {
+    /// The stable.
+    stable: ID,
+}
+
+payload!(StableCreatePayload {
+    /// The new stable.
+    stable: Stable
+});
+payload!(StableUpdatePayload {
+    /// The stable as it is now.
+    stable: Stable
+});
+payload!(StableDeletePayload {
+    /// The id that the stable had.
+    deleted_id: ID
+});
+
+#[derive(Default)]
+pub struct StableMutations;
+
+#[Object]
+impl StableMutations {
+    /// Creates an empty stable.
+    async fn stable_create(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The stable.")] input: StableCreateInput,
+    ) -> Result<StableCreatePayload> {
+        let settings = StableSettings {
+            name: Some(input.name),
+            edition: Some(input.edition),
+            habitats: Some(input.habitats),
+        };
+        StableCreatePayload::new(session(ctx).create_stable(&input.game, settings).await.map(Stable))
+    }
+
+    /// Renames a stable, or sets its edition or its open habitats.
+    async fn stable_update(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The changes.")] input: StableUpdateInput,
+    ) -> Result<StableUpdatePayload> {
+        let settings = StableSettings {
+            name: input.name,
+            edition: input.edition.into(),
+            habitats: input.habitats.into(),
+        };
+        StableUpdatePayload::new(session(ctx).update_stable(&input.stable, settings).await.map(Stable))
+    }
+
+    /// Deletes a stable with its animals, births and saved plans. This cannot be undone.
+    async fn stable_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The stable.")] input: StableDeleteInput,
+    ) -> Result<StableDeletePayload> {
+        StableDeletePayload::new(session(ctx).delete_stable(&input.stable).await)
+    }
+}

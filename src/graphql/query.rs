@@ -1,0 +1,82 @@
+//! The root of every query.
+
+use async_graphql::{Context, ID, Object, Result};
+
+use super::allowance::Allowance;
+use super::animal::Animal;
+use super::connection::{Paging, StableConnection};
+use super::game::Game;
+use super::plan_input::{PlanInput, PlanPayload};
+use super::saved_plan::SavedPlan;
+use super::session;
+use super::stable::Stable;
+
+pub struct Query;
+
+/// What can be read. Names of species, skills, families and habitats match whatever their case and spacing.
+#[Object]
+impl Query {
+    /// Every game, by slug.
+    async fn games(&self, ctx: &Context<'_>) -> Result<Vec<Game>> {
+        Ok(session(ctx).games().await?.into_iter().map(Game).collect())
+    }
+
+    /// One game.
+    async fn game(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The game's short name.", default = "dwm2")] slug: String,
+    ) -> Result<Option<Game>> {
+        Ok(session(ctx).game(&slug).await?.map(Game))
+    }
+
+    /// The caller's stables, oldest first.
+    async fn stables(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<StableConnection> {
+        let page = session(ctx).stables(Paging { first, after, last, before }.window(ctx)?).await?;
+        Ok(StableConnection(page.map(|view| (view.stable.id.to_string(), Stable(view)))))
+    }
+
+    /// One stable.
+    async fn stable(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Its id. Wherever a stable's id is taken, its name will do too.")] id: ID,
+    ) -> Result<Option<Stable>> {
+        Ok(session(ctx).stable(&id).await?.map(Stable))
+    }
+
+    /// One animal.
+    async fn animal(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Its id. Wherever an animal's id is taken, `stable name/tag` will do too.")] id: ID,
+    ) -> Result<Option<Animal>> {
+        Ok(session(ctx).animal(&id).await?.map(Animal::from))
+    }
+
+    /// The cheapest ways to a monster, from what is owned and what can be caught. Nothing is recorded.
+    async fn plan(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "What is wanted.")] input: PlanInput,
+    ) -> Result<PlanPayload> {
+        Allowance::spend_on_search(ctx)?;
+        PlanPayload::new(session(ctx).plan(&input.into()).await)
+    }
+
+    /// One saved plan.
+    async fn saved_plan(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Its id.")] id: ID,
+    ) -> Result<Option<SavedPlan>> {
+        Ok(session(ctx).saved_plan(&id).await?.map(SavedPlan::from))
+    }
+}

@@ -1,0 +1,170 @@
+//! What pairs give: one pair's outcome, and recipes for whole groups.
+
+use std::sync::Arc;
+
+use async_graphql::Object;
+
+use super::game::Family;
+use super::species::Species;
+use super::values::IntRange;
+use crate::breeding::{self, Group, Link};
+use crate::model::{Game, RuleIx, Side};
+use crate::planner::Planner;
+
+pub struct Outcome(pub Arc<Game>, pub breeding::Outcome);
+
+/// One thing that a pair can give.
+#[Object]
+impl Outcome {
+    /// Null where the pair mates but never conceives.
+    async fn species(&self) -> Option<Species> {
+        Some(Species(self.0.clone(), self.1.species))
+    }
+
+    /// From 0 to 1. It is 1 in a game where a pair has one certain child.
+    async fn probability(&self) -> f64 {
+        1.0
+    }
+
+    /// How many are born at once.
+    async fn litter(&self) -> IntRange {
+        IntRange { min: 1, max: 1 }
+    }
+
+    /// Null in a game without pregnancy.
+    async fn gestation_days(&self) -> Option<IntRange> {
+        None
+    }
+
+    /// The rule that decides it; null where none applies, and the child takes after its base.
+    async fn rule(&self) -> Option<Rule> {
+        Some(Rule(self.0.clone(), self.1.rule?))
+    }
+}
+
+pub struct Rule(pub Arc<Game>, pub RuleIx);
+
+impl Rule {
+    fn side(&self, side: Side) -> String {
+        match side {
+            Side::Species(species) => self.0.book[species].name.clone(),
+            Side::Family(family) => format!("family:{}", self.0.book[family].name),
+        }
+    }
+}
+
+/// A rule as the rulebook has it. A more specific one may override it for some pairs.
+#[Object]
+impl Rule {
+    /// Its id.
+    async fn id(&self) -> async_graphql::ID {
+        self.0.ids.rules[self.1.get()].into()
+    }
+
+    /// A species' name, or `family:` and a family's.
+    async fn base(&self) -> String {
+        self.side(self.0.book[self.1].base)
+    }
+
+    /// A species' name, or `family:` and a family's.
+    async fn mate(&self) -> String {
+        self.side(self.0.book[self.1].mate)
+    }
+
+    /// The plus that one of the parents must have.
+    async fn min_plus(&self) -> u8 {
+        self.0.book[self.1].min_plus
+    }
+
+    /// Whether it holds only over the link cable.
+    async fn link(&self) -> bool {
+        self.0.book[self.1].link
+    }
+
+    /// What it gives.
+    async fn offspring(&self) -> Species {
+        Species(self.0.clone(), self.0.book[self.1].offspring)
+    }
+}
+
+pub struct Recipe {
+    pub game: Arc<Game>,
+    pub planner: Arc<Planner>,
+    pub position: usize,
+}
+
+impl Recipe {
+    pub fn facts(&self) -> &breeding::Recipe {
+        &self.planner.recipes[self.position]
+    }
+}
+
+/// Any of `base` with any of `mate` gives `offspring`, with no further exception.
+#[Object]
+impl Recipe {
+    /// The species that may be the base.
+    async fn base(&self) -> SpeciesGroup<'_> {
+        SpeciesGroup(&self.game, &self.facts().bases)
+    }
+
+    /// The species that may be the mate.
+    async fn mate(&self) -> SpeciesGroup<'_> {
+        SpeciesGroup(&self.game, &self.facts().mates)
+    }
+
+    /// What they give.
+    async fn offspring(&self) -> Species {
+        Species(self.game.clone(), self.facts().offspring)
+    }
+
+    /// The plus that one of the parents must have.
+    async fn min_plus(&self) -> u8 {
+        *self.facts().plus.start()
+    }
+
+    /// The plus that neither parent may pass; null if any will do.
+    async fn max_plus(&self) -> Option<u8> {
+        self.facts().max_plus()
+    }
+
+    /// True if it holds only over the link cable, false if only without, and null if either way.
+    async fn link(&self) -> Option<bool> {
+        (self.facts().link != Link::Either).then_some(self.facts().link == Link::Only)
+    }
+
+    /// The recipe in one line.
+    async fn description(&self) -> String {
+        self.facts().describe(&self.game.book)
+    }
+}
+
+struct SpeciesGroup<'a>(&'a Arc<Game>, &'a Group);
+
+/// The members of `families` other than `except`, and also `species`.
+#[Object]
+impl SpeciesGroup<'_> {
+    /// Families whose members belong.
+    async fn families(&self) -> Vec<Family> {
+        self.1.families.iter().map(|&family| Family(self.0.clone(), family)).collect()
+    }
+
+    /// Members of those families that do not belong.
+    async fn except(&self) -> Vec<Species> {
+        Species::list(self.0, self.1.except.iter().copied())
+    }
+
+    /// Further species that belong.
+    async fn species(&self) -> Vec<Species> {
+        Species::list(self.0, self.1.species.iter().copied())
+    }
+
+    /// Every species that belongs.
+    async fn members(&self) -> Vec<Species> {
+        Species::list(self.0, self.1.members(&self.0.book))
+    }
+
+    /// The group in words, such as "any bird except Wyvern".
+    async fn description(&self) -> String {
+        self.1.describe(&self.0.book)
+    }
+}

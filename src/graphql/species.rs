@@ -1,0 +1,118 @@
+//! Species, and where they are caught.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object, Result, SimpleObject};
+
+use super::game::{Family, Habitat};
+use super::recipe::Recipe;
+use super::session;
+use super::skill::Skill;
+use crate::breeding;
+use crate::model::{self, Game, SpeciesIx};
+
+pub struct Species(pub Arc<Game>, pub SpeciesIx);
+
+impl Species {
+    pub fn list(game: &Arc<Game>, species: impl IntoIterator<Item = SpeciesIx>) -> Vec<Self> {
+        species.into_iter().map(|species| Self(game.clone(), species)).collect()
+    }
+
+    fn facts(&self) -> &model::Species {
+        &self.0.book[self.1]
+    }
+
+    async fn recipes_where(
+        &self,
+        ctx: &Context<'_>,
+        keep: impl Fn(&breeding::Recipe) -> bool,
+    ) -> Result<Vec<Recipe>> {
+        let planner = session(ctx).planner(&self.0).await?;
+        let positions = (0..planner.recipes.len()).filter(|&position| keep(&planner.recipes[position]));
+        Ok(positions
+            .map(|position| Recipe { game: self.0.clone(), planner: planner.clone(), position })
+            .collect())
+    }
+}
+
+/// A kind of monster or animal.
+#[Object]
+impl Species {
+    /// Its id.
+    async fn id(&self) -> ID {
+        self.0.species_id(self.1).into()
+    }
+
+    /// Its name.
+    async fn name(&self) -> &str {
+        &self.facts().name
+    }
+
+    /// Its family.
+    async fn family(&self) -> Option<Family> {
+        Some(Family(self.0.clone(), self.facts().family))
+    }
+
+    /// How many in a hundred are born female.
+    async fn female_percent(&self) -> Option<u8> {
+        Some(self.facts().female_percent)
+    }
+
+    /// Its level cap at +0.
+    async fn max_level(&self) -> Option<u8> {
+        Some(self.facts().max_level)
+    }
+
+    /// The skills that every one of them can learn.
+    async fn skills(&self) -> Vec<Skill> {
+        Skill::list(&self.0, self.facts().skills.iter().copied())
+    }
+
+    /// Where it is caught; empty if it must be bred or given.
+    async fn found_in(&self) -> Vec<Sighting> {
+        Sighting::list(&self.0, &self.facts().found_in)
+    }
+
+    /// Every way to breed it. Pairs that a more specific rule takes away are left out.
+    /// Those in which it is its own base come last.
+    async fn recipes(&self, ctx: &Context<'_>) -> Result<Vec<Recipe>> {
+        self.recipes_where(ctx, |recipe| recipe.offspring == self.1).await
+    }
+
+    /// Every recipe in which it is a parent, other than those where the child only takes after its base.
+    async fn used_in(&self, ctx: &Context<'_>) -> Result<Vec<Recipe>> {
+        self.recipes_where(ctx, |recipe| !recipe.keeps_base() && recipe.takes(&self.0.book, self.1)).await
+    }
+
+    /// Everything that it can become: the offspring of `usedIn`, each once.
+    async fn becomes(&self, ctx: &Context<'_>) -> Result<Vec<Species>> {
+        let mut offspring: Vec<SpeciesIx> =
+            self.used_in(ctx).await?.iter().map(|recipe| recipe.facts().offspring).collect();
+        offspring.dedup();
+        Ok(Self::list(&self.0, offspring))
+    }
+
+    /// True once the game has dropped it. Animals that have it stay, but cannot breed.
+    async fn retired(&self) -> bool {
+        self.facts().retired
+    }
+}
+
+/// A place where a species is caught.
+#[derive(SimpleObject)]
+pub struct Sighting {
+    /// The place.
+    habitat: Habitat,
+    /// The edition that has it there; null if all do.
+    edition: Option<String>,
+}
+
+impl Sighting {
+    pub fn list(game: &Arc<Game>, places: &[model::Sighting]) -> Vec<Self> {
+        let sighting = |place: &model::Sighting| Self {
+            habitat: Habitat(game.clone(), place.habitat),
+            edition: place.edition.map(|edition| game.book[edition].clone()),
+        };
+        places.iter().map(sighting).collect()
+    }
+}

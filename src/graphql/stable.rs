@@ -1,0 +1,187 @@
+//! Stables.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object, Result, SimpleObject};
+
+use super::allowance::Allowance;
+use super::animal::Animal;
+use super::birth::Birth;
+use super::connection::{AnimalConnection, BirthConnection, Paging};
+use super::game::{Game, Habitat, not_found};
+use super::plan::Plan;
+use super::saved_plan::SavedPlan;
+use super::species::Species;
+use super::values::{AnimalStatus, Sex};
+use super::{int, session};
+use crate::app::{AnimalFilter, StableView};
+use crate::planner;
+
+pub struct Stable(pub StableView);
+
+/// One account's animals in one game. Every animal's parents are in it too.
+#[Object]
+impl Stable {
+    /// Its id.
+    async fn id(&self) -> ID {
+        self.0.stable.id.into()
+    }
+
+    /// Unique among its owner's stables.
+    async fn name(&self) -> &str {
+        &self.0.stable.name
+    }
+
+    /// The game whose rules its animals follow.
+    async fn game(&self) -> Game {
+        Game(self.0.game.clone())
+    }
+
+    /// The edition that plans catch in; null is any.
+    async fn edition(&self) -> Option<&str> {
+        Some(&self.0.game.book[self.0.edition()?])
+    }
+
+    /// The habitats that plans catch in; null is all of them.
+    async fn habitats(&self) -> Option<Vec<Habitat>> {
+        Some(self.0.habitats()?.into_iter().map(|habitat| Habitat(self.0.game.clone(), habitat)).collect())
+    }
+
+    /// Its animals, in the order in which they were recorded.
+    async fn animals(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+        #[graphql(desc = "Only those with this status.")] status: Option<AnimalStatus>,
+        #[graphql(desc = "Only those of this sex.")] sex: Option<Sex>,
+        #[graphql(desc = "Only those of this species.")] species: Option<String>,
+    ) -> Result<AnimalConnection> {
+        let game = &self.0.game;
+        let species =
+            species.map(|name| game.book.names.species.find(&name)).transpose().map_err(not_found)?;
+        let species = species.map(|species| game.species_id(species));
+        let filter = AnimalFilter { status: status.map(Into::into), sex: sex.map(Into::into), species };
+        let page =
+            session(ctx).animals(&self.0, filter, Paging { first, after, last, before }.window(ctx)?).await?;
+        Ok(AnimalConnection(page.map(|animal| (animal.id.to_string(), animal.into()))))
+    }
+
+    /// One of its animals.
+    async fn animal(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The animal's tag.")] tag: String,
+    ) -> Result<Option<Animal>> {
+        Ok(session(ctx).animal_tagged(&self.0, &tag).await?.map(Animal::from))
+    }
+
+    /// The birth log, oldest first.
+    async fn births(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<BirthConnection> {
+        let page = session(ctx).births(&self.0, Paging { first, after, last, before }.window(ctx)?).await?;
+        Ok(BirthConnection(page.map(|birth| (birth.id.to_string(), Birth(birth)))))
+    }
+
+    /// Every species that two of its active animals give right now, at their present levels.
+    async fn breedable(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Whether they breed over the link cable.", default = false)] link: bool,
+    ) -> Result<Vec<Breedable>> {
+        Allowance::spend_on_search(ctx)?;
+        let owned = session(ctx).species_ever_owned(&self.0).await?;
+        let (animals, options) = session(ctx).breedable(&self.0, link).await?;
+        let animals: Arc<[Animal]> = animals.into_iter().map(Animal::from).collect();
+        let breedable = |option: planner::Breedable| Breedable {
+            species: Species(self.0.game.clone(), option.species),
+            is_new: !owned.contains(&option.species),
+            animals: animals.clone(),
+            pairs: option.pairs,
+        };
+        Ok(options.into_iter().map(breedable).collect())
+    }
+
+    /// Plans for the species that are cheapest to reach among those that it has never had.
+    async fn cheapest_new(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many species, up to 50.", default = 10)] first: i32,
+        #[graphql(desc = "Whether species that can simply be caught count.", default = true)] catchable: bool,
+    ) -> Result<Discoveries> {
+        Allowance::spend_on_search(ctx)?;
+        let (plans, proven) = session(ctx).cheapest_new(&self.0, first, catchable).await?;
+        Ok(Discoveries { plans: Plan::list(&self.0.game, plans), proven })
+    }
+
+    /// The plans that it keeps, oldest first.
+    async fn saved_plans(&self, ctx: &Context<'_>) -> Result<Vec<SavedPlan>> {
+        Ok(session(ctx).saved_plans(&self.0).await?.into_iter().map(SavedPlan::from).collect())
+    }
+}
+
+/// The nearest species that a stable has never had.
+#[derive(SimpleObject)]
+struct Discoveries {
+    /// One plan for each species, cheapest first.
+    plans: Vec<Plan>,
+    /// False if time ran out before it was proven that nothing is cheaper.
+    proven: bool,
+}
+
+struct Breedable {
+    species: Species,
+    is_new: bool,
+    animals: Arc<[Animal]>,
+    pairs: Vec<[u32; 2]>,
+}
+
+/// A species that a stable can breed right now.
+#[Object]
+impl Breedable {
+    /// The child's species.
+    async fn species(&self) -> &Species {
+        &self.species
+    }
+
+    /// Whether the stable has never had one.
+    async fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    /// The pairs that give it, the least valuable first.
+    async fn pairs(
+        &self,
+        #[graphql(desc = "How many pairs.", default = 5, validator(maximum = 1000))] first: u16,
+    ) -> Vec<BreedingPair<'_>> {
+        let pair = |pair: &[u32; 2]| pair.map(|animal| &self.animals[animal as usize]);
+        self.pairs
+            .iter()
+            .take(first.into())
+            .map(pair)
+            .map(|[base, mate]| BreedingPair { base, mate })
+            .collect()
+    }
+
+    /// How many pairs give it.
+    async fn pair_count(&self) -> i32 {
+        int(self.pairs.len())
+    }
+}
+
+/// Two animals that can breed.
+#[derive(SimpleObject)]
+struct BreedingPair<'a> {
+    /// The parent that is chosen first.
+    base: &'a Animal,
+    /// The other parent.
+    mate: &'a Animal,
+}

@@ -1,0 +1,20 @@
+//! broodbook is a breed and lineage service: it stores games and pedigrees, plans the cheapest breed
+//! toward a monster, and records births.
+//!
+//! Programs use it through its GraphQL API and its command line. This library is that command line,
+//! and [`run`] is all that it exports. `docs/architecture.md` is the map of what lies behind it.
+
+mod app;
+mod breeding;
+mod cli;
+mod formats;
+mod graphql;
+mod model;
+mod pedigree;
+mod planner;
+mod server;
+mod store;
+#[cfg(test)]
+mod testing;
+
+pub use cli::run;

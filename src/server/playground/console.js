@@ -1,0 +1,96 @@
+// Starts the small console at once, and swaps it for GraphiQL if that loads before the user has begun.
+
+/** @typedef {{ url: string, integrity: string }} Asset */
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ * @returns {T}
+ */
+function element(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page lacks #${id}`);
+  return found;
+}
+
+const query = element("query", HTMLTextAreaElement);
+const answer = element("answer", HTMLPreElement);
+const picker = element("examples", HTMLSelectElement);
+const notice = element("status", HTMLSpanElement);
+let hasBegun = false;
+
+/**
+ * @param {object} request
+ * @returns {Promise<unknown>}
+ */
+async function send(request) {
+  const headers = { "content-type": "application/json" };
+  const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(request) });
+  return response.json();
+}
+
+/** @returns {Promise<void>} */
+async function run() {
+  hasBegun = true;
+  answer.textContent = "Running…";
+  try {
+    answer.textContent = JSON.stringify(await send({ query: query.value }), null, 2);
+  } catch (error) {
+    answer.textContent = `The server did not answer: ${error}`;
+  }
+}
+
+/**
+ * @param {string[]} examples
+ * @returns {void}
+ */
+function startConsole(examples) {
+  // An example's first line is a comment with its title.
+  picker.append(...examples.map((text) => new Option(text.slice(1, text.indexOf("\n")).trim(), text)));
+  query.value = picker.value;
+  picker.addEventListener("change", () => (query.value = picker.value));
+  element("run", HTMLButtonElement).addEventListener("click", run);
+  query.addEventListener("input", () => (hasBegun = true));
+  query.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
+  });
+}
+
+/**
+ * @param {Asset} asset
+ * @returns {Promise<unknown>}
+ */
+function load({ url, integrity }) {
+  const tag = url.endsWith(".css")
+    ? Object.assign(document.createElement("link"), { rel: "stylesheet", href: url })
+    : Object.assign(document.createElement("script"), { src: url, async: false });
+  return new Promise((onload, onerror) => {
+    document.head.append(Object.assign(tag, { integrity, crossOrigin: "anonymous", onload, onerror }));
+  });
+}
+
+/**
+ * @param {string[]} examples
+ * @returns {void}
+ */
+function startGraphiql(examples) {
+  const { React, ReactDOM, GraphiQL } = /** @type {any} */ (window);
+  const properties = { fetcher: send, defaultTabs: examples.map((text) => ({ query: text })) };
+  const root = element("graphiql", HTMLDivElement);
+  ReactDOM.createRoot(root).render(React.createElement(GraphiQL, properties));
+  root.hidden = false;
+  element("console", HTMLElement).hidden = true;
+}
+
+/** @type {{ assets: Asset[], examples: string[] }} */
+const { assets, examples } = await (await fetch("/playground/setup.json")).json();
+startConsole(examples);
+notice.textContent = "Loading the full editor…";
+try {
+  await Promise.all(assets.map(load));
+  if (hasBegun) notice.textContent = "Reload the page for the full editor.";
+  else startGraphiql(examples);
+} catch {
+  notice.textContent = "The full editor could not be loaded. This console works without it.";
+}

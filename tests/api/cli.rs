@@ -1,0 +1,131 @@
+use serde_json::{Value, json};
+
+use crate::support::{Database, Json};
+
+tests!(
+    import_and_export_round_trip,
+    a_bad_rulebook_changes_nothing,
+    a_plan_is_a_tree_and_numbered_steps,
+    every_flag_reaches_the_planner,
+    failures_name_their_cause,
+    a_database_from_a_newer_release_is_refused,
+);
+
+const DWM2: &str = include_str!("../../games/dwm2/rulebook.toml");
+const POND: &str = include_str!("../../examples/pond.toml");
+
+fn import_and_export_round_trip(database: &Database) {
+    assert_eq!(database.output(&["export", "--game", "dwm2"]), DWM2);
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/games/dwm2");
+    assert_eq!(
+        database.output(&["import", folder, "--game", "copy"]),
+        "copy created: 315 species, 169 skills, 1308 rules\n"
+    );
+    assert_eq!(database.output(&["export", "--game", "copy"]), DWM2);
+
+    database.import("pond", POND);
+    let exported = database.output(&["export", "--game", "pond"]);
+    let from_notepad: Vec<u8> =
+        format!("\u{feff}{POND}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for same in [exported.into_bytes(), from_notepad] {
+        assert_eq!(database.import("pond", same), "pond unchanged: 5 species, 4 skills, 4 rules\n");
+    }
+}
+
+fn a_bad_rulebook_changes_nothing(database: &Database) {
+    let bad = POND
+        .replace("min_level = 5", "min_level = 'five'")
+        .replace(r#"mate = "Skimmer""#, r#"mate = "Skimer""#);
+    std::fs::write(database.path("bad.toml"), bad).unwrap();
+    let (code, stdout, stderr) = database.run(&["import", "bad.toml", "--game", "dwm2"]);
+    assert_eq!((code, stdout.as_str()), (1, ""));
+    assert_eq!(
+        stderr,
+        "error: bad.toml: line 7: \"min_level\" must be a whole number from 1 to 99\n\
+         error: bad.toml: line 51: there is no species named \"Skimer\"; did you mean Skimmer?\n\
+         error: nothing was imported\n"
+    );
+    assert_eq!(database.output(&["export", "--game", "dwm2"]), DWM2);
+}
+
+fn a_plan_is_a_tree_and_numbered_steps(database: &Database) {
+    database.import("pond", POND);
+    assert_eq!(
+        database.output(&["plan", "skimmer", "--game", "pond", "--avoid", "Minnow"]),
+        "Skimmer: cost 3 (1 breed, 2 catches), proven cheapest
+
+Skimmer +1  [step 1]
+├─ Firefly ♂  [catch in Reeds (Dusk only)]
+└─ Tadpole ♀  [catch in Shallows]
+
+Catch
+  1 × Tadpole ♀ in Shallows
+  1 × Firefly ♂ in Reeds (Dusk only)
+
+Steps (the farm holds at most 2 of these monsters at once)
+  1. Catch a male Firefly in Reeds (Dusk only), and raise it to level 5.
+     Catch a female Tadpole in Shallows, and raise it to level 5.
+     Breed Firefly (base) with Tadpole (mate) to get Skimmer +1.
+
+Assumptions
+  Parents breed at level 5, at their level cap if that is lower, or at their own level if that is higher.
+  Every habitat is open.
+  Catches may come from any edition.
+  The link cable is not used.
+"
+    );
+    let (code, stdout, _) = database.run(&["plan", "Skimmer", "--game", "pond", "--edition", "Dawn"]);
+    assert_eq!(code, 3);
+    assert!(
+        stdout.starts_with("No plan.") && stdout.contains("catch in the Dusk edition; or obtain Firefly"),
+        "{stdout}"
+    );
+}
+
+fn every_flag_reaches_the_planner(database: &Database) {
+    let server = database.serve();
+    server.stable("s", &["a Slime M 4", "b Slime F", "c Healer F"]);
+    let flags = "plan KingSlime --format json --stable s --habitat Oasis --habitat Pirate --edition Tara --plus 7 --sex female \
+                 --skill Heal --no-combine --keep b --require c --avoid SpotSlime --level 20 --link --fresh --breed-cost 5 \
+                 --catch-cost 3 --count 2 --time-limit-ms 30000";
+    let printed: Value =
+        serde_json::from_str(&database.output(&flags.split(' ').collect::<Vec<_>>())).unwrap();
+    let input = json!({
+        "target": "KingSlime", "stable": "s", "habitats": ["Oasis", "Pirate"], "edition": "Tara", "plus": 7, "sex": "FEMALE",
+        "skills": ["Heal"], "combine": false, "keep": ["b"], "require": ["c"], "avoid": ["SpotSlime"], "level": 20, "link": true,
+        "fresh": true, "breedCost": 5, "catchCost": 3, "count": 2, "timeLimitMs": 30000,
+    });
+    let asked = server.plan(input, "plans { cost assumptions steps { instructions } }");
+    for path in ["plans.*.cost", "plans.*.assumptions", "plans.*.steps.*.instructions"] {
+        assert_eq!(printed.at(path), asked.at(path));
+    }
+    assert_eq!(printed.at("plans.0.cost"), 13.0);
+    assert_eq!(database.run(&["plan", "Slime", "--no-catch", "--format", "json"]).0, 3);
+}
+
+fn failures_name_their_cause(database: &Database) {
+    std::fs::write(database.path("huge.toml"), vec![b'#'; (8 << 20) + 1]).unwrap();
+    std::fs::write(database.path("pond.toml"), POND).unwrap();
+    for (arguments, message) in [
+        ("plan RianHawk", "did you mean RainHawk"),
+        ("plan RianHawk --format json", "did you mean RainHawk"),
+        ("export --game nope", "there is no game named \"nope\""),
+        ("import missing.toml --game x", "cannot read missing.toml"),
+        ("import huge.toml --game x", "longer than the limit of 8388608 bytes"),
+        ("import pond.toml --game a/b", "a game's slug is 1 to 64 letters"),
+        ("serve --listen nowhere", "cannot listen on nowhere"),
+        ("--database mysql://me:secret@host/db plan Slime", "must be sqlite://PATH or postgres://"),
+        ("--database postgres://me:secret@127.0.0.1:port/db plan Slime", "the Postgres URL is not valid"),
+        ("--database sqlite://pond.toml plan Slime", "cannot open sqlite://pond.toml"),
+    ] {
+        let (code, _, stderr) = database.run(&arguments.split(' ').collect::<Vec<_>>());
+        assert!(code == 1 && stderr.contains(message) && !stderr.contains("secret"), "{arguments}: {stderr}");
+    }
+}
+
+fn a_database_from_a_newer_release_is_refused(database: &Database) {
+    database.output(&["plan", "Slime"]);
+    let later = "INSERT INTO _sqlx_migrations SELECT 9999, description, installed_on, success, checksum, execution_time FROM _sqlx_migrations LIMIT 1";
+    database.sql(later).unwrap();
+    assert!(database.run(&["plan", "Slime"]).2.contains("the database is from a newer release of broodbook"));
+}

@@ -1,0 +1,68 @@
+//! Tests of the real binary, through HTTP and the command line.
+//!
+//! Each runs on SQLite, and on Postgres if `BROODBOOK_TEST_POSTGRES` has a database's URL. Those in
+//! `reference` need the folder that `BROODBOOK_REFERENCE_DATA` names.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+use libtest_mimic::{Arguments, Trial};
+
+use crate::support::{Backend, Database, postgres_url, reference_data};
+
+type Test = (&'static str, fn(&Database));
+
+/// Lists a module's tests. One that is left out is dead code, which the build reports.
+macro_rules! tests {
+    ($($name:ident),* $(,)?) => {
+        pub const TESTS: &[crate::Test] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+mod animals;
+mod births;
+mod cli;
+mod games;
+mod http;
+mod lineage;
+mod plans;
+mod reference;
+mod saved_plans;
+mod schema;
+mod stables;
+mod story;
+mod support;
+
+fn main() {
+    let (both, sqlite) = (&[Backend::Sqlite, Backend::Postgres][..], &[Backend::Sqlite][..]);
+    let modules = [
+        ("animals", animals::TESTS, both),
+        ("births", births::TESTS, both),
+        ("cli", cli::TESTS, both),
+        ("games", games::TESTS, both),
+        ("http", http::TESTS, sqlite),
+        ("lineage", lineage::TESTS, both),
+        ("plans", plans::TESTS, both),
+        ("reference", reference::TESTS, both),
+        ("saved_plans", saved_plans::TESTS, both),
+        ("schema", schema::TESTS, sqlite),
+        ("stables", stables::TESTS, both),
+        ("story", story::TESTS, both),
+    ];
+    let mut trials = Vec::new();
+    for (module, tests, backends) in modules {
+        for (&(name, test), &backend) in
+            tests.iter().flat_map(|test| backends.iter().map(move |backend| (test, backend)))
+        {
+            let is_postgres = backend == Backend::Postgres;
+            let is_ignored = is_postgres && postgres_url().is_none()
+                || module == "reference" && reference_data().is_none();
+            let name = format!("{module}::{name}::{}", if is_postgres { "postgres" } else { "sqlite" });
+            let run = move || {
+                test(&Database::new(backend));
+                Ok(())
+            };
+            trials.push(Trial::test(name, run).with_ignored_flag(is_ignored));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}

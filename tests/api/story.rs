@@ -1,0 +1,48 @@
+//! The playground's examples, which take a player from a plan to a family tree.
+
+use serde_json::{Value, json};
+
+use crate::support::{Database, Json, all};
+
+tests!(the_examples_breed_a_rainhawk, each_example_runs_alone_on_a_new_database);
+
+fn examples(server: &crate::support::Server) -> Vec<String> {
+    let setup: Value =
+        server.client.get(format!("{}/playground/setup.json", server.url)).send().unwrap().json().unwrap();
+    all(&setup["examples"]).iter().map(|example| example.text("")).collect()
+}
+
+fn the_examples_breed_a_rainhawk(database: &Database) {
+    let server = database.serve();
+    let answers: Vec<Value> =
+        examples(&server).iter().map(|example| server.send(example, json!({}))).collect();
+    for answer in &answers {
+        assert_eq!(answer.get("errors"), None);
+        assert!(!answer.to_string().contains(r#""message""#), "{answer}");
+    }
+    let [plan, _, births, tree, onward, look_up] = &answers[..] else { panic!("{answers:?}") };
+    assert_eq!(plan.at("data.plan.plans.0.cost"), 5.0);
+    for caught in ["female BullBird", "male Metaly", "female Vampirus"] {
+        assert!(
+            plan.to_string().contains(&format!("Catch a {caught}")),
+            "the second example adds a {caught}"
+        );
+    }
+    assert_eq!(births.at("data.second.birth.offspring.*.plus"), json!([2]));
+    let names = ["", "sire.", "dam.", "sire.sire.", "sire.dam."]
+        .map(|at| tree.text(&format!("data.animal.{at}species.name")));
+    assert_eq!(names, ["RainHawk", "Blizzardy", "Vampirus", "Metaly", "BullBird"]);
+    assert_eq!(tree.at("data.animal.ancestors.totalCount"), 4);
+    assert_eq!(onward.at("data.plan.plans.0.optimal"), true);
+    assert_eq!(look_up.at("data.game.offspring.*.species.name"), json!(["KingSlime"]));
+
+    drop(server);
+    assert_eq!(database.serve().animal("farm/hawk", "species { name }").text("species.name"), "RainHawk");
+}
+
+fn each_example_runs_alone_on_a_new_database(database: &Database) {
+    let server = database.serve();
+    for example in examples(&server).iter().rev() {
+        assert_eq!(server.send(example, json!({})).get("errors"), None, "{example}");
+    }
+}

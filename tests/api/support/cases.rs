@@ -1,0 +1,46 @@
+//! The reference data: fact sheets, and plan requests with their true optimum.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Server, all};
+
+pub fn reference_data() -> Option<PathBuf> {
+    std::env::var_os("BROODBOOK_REFERENCE_DATA").filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+fn read(file: &str) -> String {
+    std::fs::read_to_string(reference_data().unwrap().join(file)).unwrap()
+}
+
+/// The rows of a tab-separated file, by column name.
+pub fn reference_rows(file: &str) -> Vec<HashMap<String, String>> {
+    let text = read(file);
+    let mut rows = text.lines().map(|line| line.split('\t').map(String::from));
+    let header: Vec<String> = rows.next().unwrap().collect();
+    rows.map(|cells| header.iter().cloned().zip(cells).collect()).collect()
+}
+
+pub fn plan_cases() -> Vec<Value> {
+    read("dwm2/plan-cases.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Creates a case's stable, and gives its `PlanInput`.
+pub fn plan_input(server: &Server, case: &Value, stable: &str) -> Value {
+    let animal = |own: &Value| {
+        let sex = if own["sex"] == "M" { "MALE" } else { "FEMALE" };
+        json!({ "tag": own["name"], "species": own["species"], "sex": sex, "level": own["level"], "plus": own["plus"] })
+    };
+    let stable = server.stable(stable, &[]);
+    server.add(&stable, all(&case["stable"]).iter().map(animal).collect());
+    json!({
+        "target": case["target"],
+        "stable": stable,
+        "habitats": case["worlds"],
+        "plus": case["plus"],
+        "skills": case["skills"],
+        "combine": false,
+    })
+}

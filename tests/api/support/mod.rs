@@ -1,0 +1,112 @@
+//! Runs the real binary on a database of its own.
+
+mod cases;
+mod json;
+mod server;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
+use tempfile::TempDir;
+
+pub use self::cases::{plan_cases, plan_input, reference_data, reference_rows};
+pub use self::json::{Json, all};
+pub use self::server::Server;
+
+/// The URL of a Postgres database in which tests may create schemas.
+pub fn postgres_url() -> Option<String> {
+    std::env::var("BROODBOOK_TEST_POSTGRES").ok().filter(|url| !url.is_empty())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backend {
+    Sqlite,
+    Postgres,
+}
+
+/// An empty database and a scratch folder, both removed afterwards.
+pub struct Database {
+    pub url: String,
+    schema: Option<String>,
+    folder: TempDir,
+}
+
+fn execute(url: &str, sql: String) -> Result<(), sqlx::Error> {
+    let sql = sqlx::raw_sql(AssertSqlSafe(sql));
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+        match url.starts_with("sqlite") {
+            true => sql.execute(&mut SqliteConnection::connect(url).await?).await.map(drop),
+            false => sql.execute(&mut PgConnection::connect(url).await?).await.map(drop),
+        }
+    })
+}
+
+impl Database {
+    pub fn new(backend: Backend) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        if backend == Backend::Sqlite {
+            return Self {
+                url: format!("sqlite://{}", folder.path().join("test.db").display()),
+                schema: None,
+                folder,
+            };
+        }
+        let (server, schema) = (postgres_url().unwrap(), format!("test_{}", uuid::Uuid::new_v4().simple()));
+        execute(&server, format!("CREATE SCHEMA {schema}")).unwrap();
+        let separator = if server.contains('?') { '&' } else { '?' };
+        Self {
+            url: format!("{server}{separator}options=-csearch_path%3D{schema}"),
+            schema: Some(schema),
+            folder,
+        }
+    }
+
+    /// Goes behind the service's back.
+    pub fn sql(&self, sql: &str) -> Result<(), sqlx::Error> {
+        execute(&self.url, sql.into())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_broodbook"));
+        command.args(arguments).env("BROODBOOK_DATABASE", &self.url).env_remove("BROODBOOK_LOG");
+        command.current_dir(self.folder.path());
+        command
+    }
+
+    /// Gives the exit code, stdout and stderr.
+    pub fn run(&self, arguments: &[&str]) -> (i32, String, String) {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        (status.code().unwrap(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+    }
+
+    /// Gives the stdout of a command that must succeed.
+    #[track_caller]
+    pub fn output(&self, arguments: &[&str]) -> String {
+        let (code, stdout, stderr) = self.run(arguments);
+        assert_eq!(code, 0, "{stderr}");
+        stdout
+    }
+
+    #[track_caller]
+    pub fn import(&self, slug: &str, rulebook: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path("rules.toml"), rulebook).unwrap();
+        self.output(&["import", "rules.toml", "--game", slug])
+    }
+
+    pub fn serve(&self) -> Server {
+        Server::start(self, &["--listen", "127.0.0.1:0"], "error")
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        if let Some(schema) = &self.schema {
+            let _ = self.sql(&format!("DROP SCHEMA {schema} CASCADE"));
+        }
+    }
+}

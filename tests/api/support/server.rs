@@ -1,0 +1,149 @@
+//! A running `broodbook serve`, and shorthands for its API.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+
+use reqwest::blocking::Client;
+use serde_json::{Value, json};
+
+use super::{Database, Json};
+
+pub struct Server {
+    pub process: Child,
+    pub url: String,
+    pub client: Client,
+    log: PathBuf,
+}
+
+impl Server {
+    pub fn start(database: &Database, arguments: &[&str], log_filter: &str) -> Self {
+        let log = database.path(&format!("{}.log", uuid::Uuid::new_v4()));
+        let mut command = database.command(&["serve"]);
+        command
+            .args(arguments)
+            .env("BROODBOOK_LOG", log_filter)
+            .stdout(Stdio::piped())
+            .stderr(File::create(&log).unwrap());
+        let mut server = Self {
+            process: command.spawn().unwrap(),
+            url: String::new(),
+            client: Client::builder().no_proxy().timeout(None).build().unwrap(),
+            log,
+        };
+        let mut line = String::new();
+        BufReader::new(server.process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let url = line.trim().strip_prefix("listening on ").unwrap_or_else(|| panic!("{}", server.log()));
+        server.url = url.replace("0.0.0.0", "127.0.0.1");
+        server
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub fn post(&self) -> reqwest::blocking::RequestBuilder {
+        self.client.post(format!("{}/graphql", self.url))
+    }
+
+    /// The whole answer, with any errors.
+    pub fn send(&self, query: &str, variables: Value) -> Value {
+        self.post().json(&json!({ "query": query, "variables": variables })).send().unwrap().json().unwrap()
+    }
+
+    /// The value of the only root field of a query that must not fail.
+    #[track_caller]
+    pub fn ask_with(&self, query: &str, variables: Value) -> Value {
+        let mut answer = self.send(query, variables);
+        assert_eq!(answer.get("errors"), None, "{query}\n{}", self.log());
+        answer["data"].as_object_mut().unwrap().values_mut().next().unwrap().take()
+    }
+
+    #[track_caller]
+    pub fn ask(&self, query: &str) -> Value {
+        self.ask_with(query, json!({}))
+    }
+
+    #[track_caller]
+    pub fn attempt(&self, mutation: &str, input: Value, selection: &str) -> Value {
+        let input_type = match mutation {
+            "animalRetire" | "animalRestore" | "animalRemove" => "AnimalId".to_owned(),
+            "savedPlanReplan" | "savedPlanDelete" => "SavedPlanId".to_owned(),
+            _ => mutation[..1].to_uppercase() + &mutation[1..],
+        };
+        let fields = format!("{selection} userErrors {{ code message field }}");
+        self.ask_with(
+            &format!("mutation($i: {input_type}Input!) {{ {mutation}(input: $i) {{ {fields} }} }}"),
+            json!({ "i": input }),
+        )
+    }
+
+    /// The payload of a mutation that must succeed.
+    #[track_caller]
+    pub fn change(&self, mutation: &str, input: Value, selection: &str) -> Value {
+        let payload = self.attempt(mutation, input, selection);
+        assert_eq!(payload["userErrors"], json!([]), "{mutation}");
+        payload
+    }
+
+    /// A mutation's mistakes, each as `CODE path: message`.
+    #[track_caller]
+    pub fn refusal(&self, mutation: &str, input: Value) -> Vec<String> {
+        Self::mistakes(&self.attempt(mutation, input, ""))
+    }
+
+    pub fn mistakes(payload: &Value) -> Vec<String> {
+        let line = |error: &Value| {
+            let path: Vec<_> =
+                error["field"].as_array().into_iter().flatten().skip(1).map(|part| part.text("")).collect();
+            format!("{} {}: {}", error.text("code"), path.join("."), error.text("message"))
+        };
+        super::all(&payload["userErrors"]).iter().map(line).collect()
+    }
+
+    #[track_caller]
+    pub fn plan(&self, input: Value, selection: &str) -> Value {
+        self.ask_with(
+            &format!("query($i: PlanInput!) {{ plan(input: $i) {{ {selection} }} }}"),
+            json!({ "i": input }),
+        )
+    }
+
+    #[track_caller]
+    pub fn animal(&self, reference: &str, selection: &str) -> Value {
+        self.ask_with(
+            &format!("query($id: ID!) {{ animal(id: $id) {{ {selection} }} }}"),
+            json!({ "id": reference }),
+        )
+    }
+
+    /// Creates a DWM2 stable of level 10 monsters, each written as `tag Species M|F [plus]`.
+    #[track_caller]
+    pub fn stable(&self, name: &str, monsters: &[&str]) -> String {
+        let id = self.change("stableCreate", json!({ "name": name }), "stable { id }").text("stable.id");
+        let animal = |text: &&str| {
+            let words: Vec<&str> = text.split(' ').collect();
+            let (sex, plus) = (
+                if words[2] == "M" { "MALE" } else { "FEMALE" },
+                words.get(3).map_or(0, |p| p.parse().unwrap()),
+            );
+            json!({ "tag": words[0], "species": words[1], "sex": sex, "level": 10, "plus": plus })
+        };
+        self.add(&id, monsters.iter().map(animal).collect());
+        id
+    }
+
+    #[track_caller]
+    pub fn add(&self, stable: &str, animals: Value) -> Value {
+        self.change("animalsAdd", json!({ "stable": stable, "animals": animals }), "animals { id tag }")
+            .at("animals")
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,36 @@
+# broodbook on Postgres. Set POSTGRES_PASSWORD first, in the environment or in a file named .env.
+services:
+  broodbook:
+    build: .
+    environment:
+      BROODBOOK_DATABASE: postgres://broodbook@postgres/broodbook
+      # Kept out of the URL, where some characters would need escaping.
+      PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for Postgres}
+    ports:
+      - 127.0.0.1:8080:8080
+    depends_on:
+      postgres:
+        condition: service_healthy
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+
+  postgres:
+    image: postgres:17
+    user: postgres
+    environment:
+      POSTGRES_USER: broodbook
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for Postgres}
+    volumes:
+      - data:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because during its set-up Postgres already answers on its socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=broodbook]
+      interval: 5s
+      timeout: 5s
+      retries: 12
+    restart: unless-stopped
+
+volumes:
+  data:

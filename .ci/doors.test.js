@@ -1,4 +1,4 @@
-// Checks the server with outside clients: graphql-http's audits, and the playground in a real browser.
+// Checks the server with outside clients: graphql-http's audits, a real browser and real Graphviz.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -63,7 +63,7 @@ test("GraphiQL opens with the examples and runs one", async (t) => {
   const { page, errors } = await openPlayground(t, await serve(t, ["--playground-assets", join(here, "node_modules")]));
   await page.locator(".graphiql-execute-button").click();
   await page.locator(".result-window").getByText("Breed Blizzardy (base) with Vampirus").waitFor();
-  assert.equal(await page.getByRole("tab").count(), 6);
+  assert.equal(await page.getByRole("tab").count(), 7);
   assert.deepEqual(errors, []);
 });
 
@@ -75,4 +75,13 @@ test("without GraphiQL, the console tells the whole story", async (t) => {
     await page.getByRole("button", { name: "Run" }).click();
     await page.getByLabel("Answer").getByText(words).waitFor();
   }
+});
+
+test("Graphviz accepts the DOT, and shows an awkward name as it is", () => {
+  const input = 'Slime + Dracky = WingSlime\nSlime: <b>"] &lt; \\N スラ\\';
+  const dot = execFileSync(binary, ["draw", "-", "-t", "dot"], { input });
+  const graph = JSON.parse(execFileSync("dot", ["-Tjson"], { input: dot }).toString());
+  /** @type {{ text?: string }[]} */
+  const drawn = graph.objects.flatMap((/** @type {any} */ node) => node._ldraw_);
+  assert.ok(drawn.some(({ text }) => text === '<b>"] &lt; \\N スラ\\'), JSON.stringify(drawn));
 });

@@ -10,8 +10,11 @@
 mod support;
 
 use std::fmt::Write;
-use std::process::Command;
-use std::time::Instant;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -52,6 +55,67 @@ fn most(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0, f64::max)
 }
 
+/// A case that takes the reference longer is counted as taking this long.
+const REFERENCE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The reference solver, fed one case at a time.
+struct Reference {
+    process: Child,
+    lines: Receiver<String>,
+}
+
+impl Reference {
+    fn start(folder: &Path, database: &Database, cases: &[Value]) -> Self {
+        let mut python = Command::new("python3");
+        python
+            .arg(folder.join("reference/optimum.py"))
+            .arg("/dev/stdin")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut process = python
+            .env("NUMBA_CACHE_DIR", database.path("numba"))
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .spawn()
+            .unwrap();
+        let (sender, lines) = channel();
+        let stdout = BufReader::new(process.stdout.take().unwrap());
+        std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        let mut reference = Self { process, lines };
+        // Its start-up and compilation are not counted.
+        reference
+            .send(&json!({ "kind": "warm-up", "target": cases[0]["target"], "worlds": null, "stable": [] }));
+        reference.lines.recv().expect("the reference needs numba and scipy");
+        reference
+    }
+
+    fn send(&mut self, case: &Value) {
+        std::io::Write::write_all(self.process.stdin.as_mut().unwrap(), format!("{case}\n").as_bytes())
+            .unwrap();
+    }
+
+    /// By its own clock.
+    fn seconds(&mut self, case: &Value) -> Option<f64> {
+        self.send(case);
+        loop {
+            match self.lines.recv_timeout(REFERENCE_PATIENCE) {
+                Err(RecvTimeoutError::Timeout) => return None,
+                line => {
+                    if let Some(seconds) = line.unwrap().split('\t').nth(3) {
+                        return Some(seconds.parse().unwrap());
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Reference {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
 fn cases() {
     let Some(folder) = reference_data().map(|folder| folder.join("dwm2")) else {
         return println!("cases: skipped, because BROODBOOK_REFERENCE_DATA is not set");
@@ -70,21 +134,15 @@ fn cases() {
     };
     let ours: Vec<f64> = cases.iter().enumerate().map(time_case).collect();
 
-    let mut python = Command::new("python3");
-    python.arg(folder.join("reference/optimum.py")).arg(folder.join("plan-cases.jsonl"));
-    let output = python
-        .env("NUMBA_CACHE_DIR", database.path("numba"))
-        .env("PYTHONDONTWRITEBYTECODE", "1")
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "the reference needs numba and scipy: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    let printed = String::from_utf8(output.stdout).unwrap();
-    let theirs: Vec<f64> = printed.lines().filter_map(|line| line.split('\t').nth(3)?.parse().ok()).collect();
-    assert_eq!(theirs.len(), cases.len());
+    let mut reference = None;
+    let time_reference = |case: &Value| {
+        let running = reference.get_or_insert_with(|| Reference::start(&folder, &database, &cases));
+        running.seconds(case).unwrap_or_else(|| {
+            reference = None;
+            REFERENCE_PATIENCE.as_secs_f64()
+        })
+    };
+    let theirs: Vec<f64> = cases.iter().map(time_reference).collect();
 
     println!(
         "| Cases | Count | broodbook, median | slowest | Reference, median | Median ratio | Least ratio |\n|---|---|---|---|---|---|---|"

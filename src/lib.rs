@@ -7,12 +7,14 @@
 mod app;
 mod breeding;
 mod cli;
+mod draw;
 mod formats;
 mod graphql;
 mod model;
 mod pedigree;
 mod planner;
 mod server;
+mod sheet;
 mod store;
 #[cfg(test)]
 mod testing;

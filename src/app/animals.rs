@@ -42,7 +42,7 @@ impl Session {
     }
 
     /// Refuses an unknown animal, as the input's `field`.
-    pub(super) async fn existing_animal(&self, reference: &str, field: &str) -> Result<Animal> {
+    pub async fn existing_animal(&self, reference: &str, field: &str) -> Result<Animal> {
         let unknown =
             || Error::user(Code::NotFound, [field], format!("you have no animal {}", quote(reference)));
         self.animal(reference).await?.ok_or_else(unknown)

@@ -13,9 +13,12 @@ pub const GAMES: [(&str, &str); 1] = [(super::DEFAULT_GAME, include_str!("../../
 /// Built-in ids derive from this, so that all instances agree on them. It must never change.
 const NAMESPACE: Uuid = Uuid::from_u128(0x6b1d_0c5e_9f37_4a82_b6e4_52d8_a07c_31f9);
 
+pub fn rulebook(source: &str) -> Result<Rulebook> {
+    rulebook::read(source).map_err(|faults| Error::Internal(format!("a built-in game is faulty: {faults:?}")))
+}
+
 fn draft(source: &str) -> Result<Draft> {
-    let book = rulebook::read(&crate::formats::text::normalize(source));
-    Ok(Draft::of(&book.map_err(|faults| Error::Internal(format!("a built-in game is faulty: {faults:?}")))?))
+    Ok(Draft::of(&rulebook(source)?))
 }
 
 impl App {

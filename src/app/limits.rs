@@ -8,6 +8,8 @@ pub const ANIMALS_PER_ADD: usize = 5_000;
 pub const ANIMALS_PER_PLAN: usize = 1_000;
 pub const PLANS_PER_REQUEST: usize = 20;
 pub const NEW_SPECIES: usize = 50;
+/// A full pedigree of this depth is within the limit on a picture.
+pub const PICTURED_GENERATIONS: u32 = 8;
 pub const SAVED_PLANS_PER_STABLE: usize = 100;
 pub const WANTED_SKILLS: usize = 8;
 /// In any list of names or ids.

@@ -15,6 +15,7 @@ mod plan_query;
 mod plans;
 mod play;
 mod saved_plans;
+mod sheets;
 mod stables;
 mod write;
 
@@ -31,6 +32,7 @@ pub use self::plan_query::PlanQuery;
 pub use self::plans::{GamePlan, Planned};
 pub use self::play::Played;
 pub use self::saved_plans::SavedPlan;
+pub use self::sheets::read_plan_offline;
 pub use self::stables::{StableSettings, StableView};
 use crate::store::Store;
 pub use crate::store::{AnimalFilter, DatabaseUrl, Page, Window};

@@ -40,7 +40,7 @@ pub(super) async fn active_animals(db: &mut Db, stable: &StableView) -> Result<V
 
 impl Session {
     /// The active animals, pointing into the same revision of the game as `stable` does.
-    async fn farm(&self, stable: &StableView) -> Result<Vec<Animal>> {
+    pub(super) async fn farm(&self, stable: &StableView) -> Result<Vec<Animal>> {
         let stored = active_animals(&mut self.app.store.read().await?, stable).await?;
         stored.into_iter().map(|animal| Ok(animal.into_animal(&stable.game)?)).collect()
     }

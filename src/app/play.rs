@@ -47,7 +47,7 @@ impl StableWrite {
                     .sex_needed(&plan.plan, monster)
                     .unwrap_or_else(|| draw_sex(&self.game.book, planned.species, 0));
                 let tag = self.fresh_tag().await?;
-                Ok(self.new_animal(tag, Traits::new(planned.species, sex)))
+                Ok(self.new_animal(tag, Traits { plus: planned.plus, ..Traits::new(planned.species, sex) }))
             }
         }
     }

@@ -163,7 +163,7 @@ impl Session {
         self.keep(self.plan(&query).await?, 0, Some(saved.id), Some(saved.name)).await
     }
 
-    async fn keep(
+    pub(super) async fn keep(
         &self,
         planned: Planned,
         index: usize,

@@ -1,14 +1,13 @@
 //! `broodbook import` and `broodbook export`.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Database, Failure, Outcome, print};
+use super::{Database, Failure, Outcome, print, read_text};
 use crate::app::{Caller, Imported};
-use crate::formats::{rulebook, text};
+use crate::formats::rulebook;
 use crate::model::Fault;
 
 #[derive(Args)]
@@ -42,16 +41,6 @@ fn rulebook_in(path: &Path) -> Result<PathBuf, Failure> {
     }
 }
 
-/// Reads a text file of at most `most` bytes.
-pub(super) fn read_text(path: &Path, most: usize) -> Result<String, Failure> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| format!("cannot read {}: {error}", path.display()))? > most {
-        return Err(format!("{} is longer than the limit of {most} bytes", path.display()).into());
-    }
-    Ok(text::decode(&bytes))
-}
-
 impl Import {
     pub(super) async fn run(self, database: Database) -> Outcome {
         let path = rulebook_in(&self.path)?;
@@ -70,7 +59,7 @@ impl Import {
                 "unchanged"
             };
             let (species, skills, rules) = (book.species.len(), book.skills.len(), book.rules.len());
-            print(&format!("{} {verb}: {species} species, {skills} skills, {rules} rules\n", game.slug))
+            print(format!("{} {verb}: {species} species, {skills} skills, {rules} rules\n", game.slug))
         };
         database.with(work).await
     }
@@ -80,7 +69,7 @@ impl Export {
     pub(super) async fn run(self, database: Database) -> Outcome {
         database
             .with(async |app| {
-                print(&rulebook::write(&app.session(Caller::Local).existing_game(&self.game).await?.book))
+                print(rulebook::write(&app.session(Caller::Local).existing_game(&self.game).await?.book))
             })
             .await
     }

@@ -4,9 +4,12 @@ mod games;
 mod plan;
 mod plan_text;
 mod serve;
+mod sheets;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -14,6 +17,7 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use crate::app::{App, DatabaseUrl};
+use crate::formats::text;
 use crate::graphql::Api;
 
 /// A breed and lineage service: game rules, pedigrees and provably cheapest breeding plans.
@@ -33,6 +37,10 @@ enum Command {
     Serve(serve::Serve),
     /// Find the cheapest way to a monster
     Plan(Box<plan::Plan>),
+    /// Check a plan file against a game's rules
+    Check(sheets::Check),
+    /// Draw a plan file, or an animal's pedigree
+    Draw(sheets::Draw),
     /// Create or replace a game from a rulebook
     Import(games::Import),
     /// Print a game's rulebook
@@ -83,9 +91,11 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
     match command.unwrap_or_else(|| Command::Serve(serve::Serve::parse_from(["serve"]))) {
         Command::Serve(serve) => serve.run(database).await,
         Command::Plan(plan) => plan.run(database).await,
+        Command::Check(check) => check.run(database).await,
+        Command::Draw(draw) => draw.run(database).await,
         Command::Import(import) => import.run(database).await,
         Command::Export(export) => export.run(database).await,
-        Command::Schema => print(&Api::new().sdl()),
+        Command::Schema => print(Api::new().sdl()),
     }
 }
 
@@ -103,7 +113,7 @@ impl Database {
     }
 
     /// Opens the database for `work`, and closes it afterwards.
-    async fn with(self, work: impl AsyncFnOnce(&Arc<App>) -> Outcome) -> Outcome {
+    async fn with<T>(self, work: impl AsyncFnOnce(&Arc<App>) -> Result<T, Failure>) -> Result<T, Failure> {
         let url = self.url()?;
         let app = App::open(&url).await.map_err(|error| format!("cannot open {url}: {error}"))?;
         let outcome = work(&app).await;
@@ -113,10 +123,25 @@ impl Database {
     }
 }
 
+/// Reads a text file of at most `most` bytes. `-` is standard input.
+fn read_text(path: &Path, most: usize) -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    let mut fill = |source: &mut dyn Read| source.take(most as u64 + 1).read_to_end(&mut bytes);
+    let read = if path == "-" {
+        fill(&mut io::stdin())
+    } else {
+        File::open(path).and_then(|mut file| fill(&mut file))
+    };
+    if read.map_err(|error| format!("cannot read {}: {error}", path.display()))? > most {
+        return Err(format!("{} is longer than the limit of {most} bytes", path.display()).into());
+    }
+    Ok(text::decode(&bytes))
+}
+
 /// Writes to stdout. A reader that stops early, as `head` does, is no failure.
-fn print(text: &str) -> Outcome {
+fn print(text: impl AsRef<[u8]>) -> Outcome {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),
     }

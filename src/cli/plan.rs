@@ -6,10 +6,12 @@ use async_graphql::{Request, Variables};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{Database, Outcome, plan_text, print};
+use super::{Database, Outcome, note, plan_text, print};
 use crate::app::{Caller, PlanQuery, Session};
+use crate::draw::{self, Picture};
 use crate::graphql::{Api, Checked};
-use crate::model::Sex;
+use crate::model::{Rulebook, Sex};
+use crate::{planner, sheet};
 
 /// The request was sound, but no plan was found.
 const NO_PLAN: u8 = 3;
@@ -94,6 +96,13 @@ enum Format {
     Text,
     /// The API's PlanPayload
     Json,
+    /// What `check` and `draw` read
+    PlanFile,
+    Svg,
+    Png,
+    Pdf,
+    Dot,
+    Mermaid,
 }
 
 impl Plan {
@@ -119,20 +128,29 @@ impl Plan {
             count: self.count,
             time_limit_ms: self.time_limit_ms,
         };
-        let work = async |app: &std::sync::Arc<crate::app::App>| match self.format {
-            Format::Text => as_text(app.session(Caller::Local), &query).await,
-            Format::Json => as_json(app.session(Caller::Local), &query).await,
-        };
-        database.with(work).await
+        database.with(async |app| answer(app.session(Caller::Local), &query, self.format).await).await
     }
 }
 
-async fn as_text(session: Session, query: &PlanQuery) -> Outcome {
+async fn answer(session: Session, query: &PlanQuery, format: Format) -> Outcome {
+    let render: fn(&Rulebook, &[planner::Plan]) -> Result<Vec<u8>, draw::Error> = match format {
+        Format::Json => return as_json(session, query).await,
+        Format::Text => |book, plans| Ok(plan_text::render(book, plans).into()),
+        _ if query.count > 1 => return Err("this format holds one plan; leave out --count".into()),
+        Format::PlanFile => |book, plans| Ok(sheet::plan_file(book, &plans[0]).into()),
+        Format::Svg => |book, plans| Picture::of_plan(book, &plans[0])?.render(draw::Format::Svg),
+        Format::Png => |book, plans| Picture::of_plan(book, &plans[0])?.render(draw::Format::Png),
+        Format::Pdf => |book, plans| Picture::of_plan(book, &plans[0])?.render(draw::Format::Pdf),
+        Format::Dot => |book, plans| Picture::of_plan(book, &plans[0])?.render(draw::Format::Dot),
+        Format::Mermaid => |book, plans| Picture::of_plan(book, &plans[0])?.render(draw::Format::Mermaid),
+    };
     let planned = session.plan(query).await?;
-    match &planned.answer {
-        Ok(plans) => print(&plan_text::render(&planned.game.book, plans)),
-        Err(unreachable) => print(&format!("No plan. {}\n", unreachable.reason)).map(|_| NO_PLAN.into()),
+    match (&planned.answer, format) {
+        (Ok(plans), _) => return print(render(&planned.game.book, plans)?),
+        (Err(unreachable), Format::Text) => _ = print(format!("No plan. {}\n", unreachable.reason))?,
+        (Err(unreachable), _) => note(format_args!("No plan. {}", unreachable.reason)),
     }
+    Ok(NO_PLAN.into())
 }
 
 /// Asks the API, so that a program sees the same names here as there.
@@ -146,7 +164,7 @@ async fn as_json(session: Session, query: &PlanQuery) -> Outcome {
         return Err(error.message.as_str().into());
     }
     let payload = response.data.into_json()?.get_mut("plan").map(Value::take).unwrap_or_default();
-    print(&format!("{payload:#}\n"))?;
+    print(format!("{payload:#}\n"))?;
     let mistakes =
         payload["userErrors"].as_array().into_iter().flatten().filter_map(|error| error["message"].as_str());
     match mistakes.collect::<Vec<_>>().join("\n") {

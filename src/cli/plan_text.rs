@@ -26,21 +26,14 @@ pub fn render(book: &Rulebook, plans: &[Plan]) -> String {
     fmt::from_fn(each).to_string()
 }
 
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     let catches = plan.catches();
-    let target = &book[plan.monsters[plan.result()].species].name;
-    let breeds = counted(plan.steps.len(), "breed", "breeds");
-    let caught = counted(catches.iter().map(|catch| catch.count).sum(), "catch", "catches");
     let proof = if plan.is_optimal() {
         "proven cheapest".into()
     } else {
         format!("no plan costs less than {}", plan.lower_bound)
     };
-    writeln!(out, "{target}: cost {} ({breeds}, {caught}), {proof}", plan.cost)?;
+    writeln!(out, "{}, {proof}", plan.summary(book))?;
     edition_warning(book, plan).into_iter().try_for_each(|warning| writeln!(out, "{warning}"))?;
     writeln!(out)?;
     tree(out, book, plan)?;
@@ -49,7 +42,7 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     }
     for catch in catches {
         let (name, places) = (&book[catch.species].name, where_found(book, &catch.places));
-        writeln!(out, "  {} × {name}{} in {places}", catch.count, symbol(catch.sex))?;
+        writeln!(out, "  {} × {name}{} in {places}", catch.count, catch.sex.map_or("", Sex::symbol))?;
     }
     if !plan.steps.is_empty() {
         writeln!(out, "\nSteps (the farm holds at most {} of these monsters at once)", plan.most_held())?;
@@ -67,14 +60,6 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     Ok(())
 }
 
-fn symbol(sex: Option<Sex>) -> &'static str {
-    match sex {
-        Some(Sex::Male) => " ♂",
-        Some(Sex::Female) => " ♀",
-        _ => "",
-    }
-}
-
 /// The base is listed above the mate.
 fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     let mut waiting = vec![(plan.result(), String::new(), String::new())];
@@ -87,7 +72,12 @@ fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
             Source::Bred => format!("step {}", step.map_or(0, |step| step + 1)),
         };
         let plus = if monster.plus > 0 { format!(" +{}", monster.plus) } else { String::new() };
-        writeln!(out, "{branch}{}{}{plus}  [{origin}]", book[monster.species].name, symbol(monster.sex))?;
+        writeln!(
+            out,
+            "{branch}{}{}{plus}  [{origin}]",
+            book[monster.species].name,
+            monster.sex.map_or("", Sex::symbol)
+        )?;
         if let Some(step) = step.map(|step| plan.steps[step]) {
             waiting.push((step.mate, format!("{indent}└─ "), format!("{indent}   ")));
             waiting.push((step.base, format!("{indent}├─ "), format!("{indent}│  ")));

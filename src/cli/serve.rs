@@ -30,7 +30,7 @@ impl Serve {
                 )
             })?;
             let address = server.address()?;
-            print(&format!("listening on http://{address}\n"))?;
+            print(format!("listening on http://{address}\n"))?;
             note(format_args!("playground: http://{address}/playground\ndatabase: {url}"));
             if !server.is_loopback() {
                 note(format_args!(

@@ -1,5 +1,6 @@
 //! Text to model and back.
 
+pub mod plan_file;
 pub mod rulebook;
 pub mod saved_plan;
 pub mod text;

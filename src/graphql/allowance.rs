@@ -8,6 +8,7 @@ use async_graphql::{Context, ErrorExtensionValues, ServerError, ServerResult, Va
 
 const MAX_VALUES: usize = 500_000;
 const MAX_SEARCHES: usize = 50;
+const MAX_PICTURES: usize = 250;
 
 /// What one request has used.
 #[derive(Clone, Default)]
@@ -23,14 +24,19 @@ impl Allowance {
         ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_SEARCHES).map_err(|error| error.message.into())
     }
 
+    pub fn spend_on_picture(ctx: &Context<'_>) -> async_graphql::Result<()> {
+        ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_PICTURES).map_err(|error| error.message.into())
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0.load(Ordering::Relaxed) > MAX_VALUES
     }
 
     pub fn error() -> ServerError {
         let message = format!(
-            "the answer would hold more than {MAX_VALUES} values, with each search for plans counted as {}; ask for less at a time",
-            MAX_VALUES / MAX_SEARCHES
+            "the answer would hold more than {MAX_VALUES} values, with a search counted as {} and a picture as {}; ask for less at a time",
+            MAX_VALUES / MAX_SEARCHES,
+            MAX_VALUES / MAX_PICTURES
         );
         let mut extensions = ErrorExtensionValues::default();
         extensions.set("code", "LIMIT");

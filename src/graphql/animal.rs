@@ -6,13 +6,15 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object, Result, SimpleObject};
 use uuid::Uuid;
 
+use super::allowance::Allowance;
 use super::birth::Birth;
 use super::connection::{AnimalConnection, Paging, RelativeConnection};
+use super::picture::Picture;
 use super::skill::Skill;
 use super::species::Species;
 use super::stable::Stable;
 use super::values::{AnimalStatus, Sex, Stats};
-use super::{int, loader};
+use super::{int, loader, session};
 use crate::app::{Code, Error, Page};
 use crate::pedigree::{self, Direction};
 use crate::{breeding, model};
@@ -170,6 +172,16 @@ impl Animal {
     /// The record of its birth; null if it was added.
     async fn birth(&self, ctx: &Context<'_>) -> Result<Option<Birth>> {
         Ok(loader(ctx).birth(self.0.birth).await?.map(Birth))
+    }
+
+    /// Its pedigree, drawn. An ancestor that appears more than once is marked.
+    async fn pedigree_picture(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How far back, from 1 to 8.", default = 5)] generations: i32,
+    ) -> Result<Option<Picture>> {
+        Allowance::spend_on_picture(ctx)?;
+        Ok(Some(Picture(session(ctx).pedigree_picture(&self.0, generations).await?)))
     }
 
     /// Its children, oldest first.

@@ -13,12 +13,14 @@ mod game;
 mod guard;
 mod loader;
 mod mutations;
+mod picture;
 mod plan;
 mod plan_input;
 mod query;
 mod recipe;
 mod repairs;
 mod saved_plan;
+mod sheet;
 mod skill;
 mod species;
 mod stable;
@@ -47,6 +49,11 @@ impl Checked {
     pub fn new(mut request: Request) -> Result<Self, ServerError> {
         let operation = guard::check(&mut request)?;
         Ok(Self { request, operation })
+    }
+
+    /// Makes the links in the answer begin with this scheme and host.
+    pub fn with_origin(self, origin: String) -> Self {
+        Self { request: self.request.data(picture::Origin(origin)), ..self }
     }
 
     pub fn is_mutation(&self) -> bool {

@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Enum, Object, Result, SimpleObject};
 
+use super::allowance::Allowance;
 use super::animal::Animal;
 use super::int;
+use super::picture::Picture;
 use super::skill::Skill;
 use super::species::{Sighting, Species};
 use super::values::Sex;
-use crate::app::GamePlan;
+use crate::app::{self, GamePlan};
 use crate::model::{self, Game};
 use crate::planner::{self, Monster, Source, Step, instructions, only_in};
+use crate::{draw, sheet};
 
 pub struct Plan(pub Arc<GamePlan>);
 
@@ -62,6 +65,23 @@ impl Plan {
     /// What `optimal` takes for granted: the breeding level, the edition, the habitats.
     async fn assumptions(&self) -> &[String] {
         &self.0.plan.assumptions
+    }
+
+    /// The plan as a plan file; null in a natural game.
+    async fn text(&self) -> Option<String> {
+        Some(sheet::plan_file(&self.0.game.book, &self.0.plan))
+    }
+
+    /// The plan drawn as SVG. Null past the limit on a picture's size.
+    async fn svg(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        Allowance::spend_on_picture(ctx)?;
+        Ok(draw::Picture::of_plan(&self.0.game.book, &self.0.plan).ok().map(|picture| picture.svg()))
+    }
+
+    /// The same picture in every form. Null, with an error, past the limit on its size.
+    async fn picture(&self, ctx: &Context<'_>) -> Result<Option<Picture>> {
+        Allowance::spend_on_picture(ctx)?;
+        Ok(Some(Picture(draw::Picture::of_plan(&self.0.game.book, &self.0.plan).map_err(app::Error::from)?)))
     }
 
     /// The shopping list, by habitat.

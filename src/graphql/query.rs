@@ -9,6 +9,7 @@ use super::game::Game;
 use super::plan_input::{PlanInput, PlanPayload};
 use super::saved_plan::SavedPlan;
 use super::session;
+use super::sheet::PlanSheet;
 use super::stable::Stable;
 
 pub struct Query;
@@ -69,6 +70,17 @@ impl Query {
     ) -> Result<PlanPayload> {
         Allowance::spend_on_search(ctx)?;
         PlanPayload::new(session(ctx).plan(&input.into()).await)
+    }
+
+    /// Reads the text of a plan file and checks it against a game.
+    async fn read_plan(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The file's text, up to 1 MiB.")] text: String,
+        #[graphql(desc = "The game's slug.", default = "dwm2")] game: String,
+    ) -> Result<PlanSheet> {
+        Allowance::spend_on_picture(ctx)?;
+        Ok(PlanSheet::new(session(ctx).read_plan(&game, &text).await?, &text))
     }
 
     /// One saved plan.

@@ -32,6 +32,15 @@ impl Sex {
         }
     }
 
+    /// To put after a name.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Male => " ♂",
+            Self::Female => " ♀",
+            Self::Neuter | Self::Unknown => "",
+        }
+    }
+
     pub fn opposite(self) -> Option<Self> {
         match self {
             Self::Male => Some(Self::Female),

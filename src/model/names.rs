@@ -37,6 +37,11 @@ pub fn quote(text: &str) -> String {
     format!("{shown:?}{cut}")
 }
 
+/// `1 catch`, `2 catches`.
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
 /// Joins words as a sentence would: "a, b or c".
 pub fn list<S: AsRef<str>>(words: impl IntoIterator<Item = S>, conjunction: &str) -> String {
     let words: Vec<S> = words.into_iter().collect();

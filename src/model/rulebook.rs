@@ -126,6 +126,11 @@ pub struct Rule {
 }
 
 impl Species {
+    /// The sex in which alone it is born, if there is one.
+    pub fn only_sex(&self) -> Option<Sex> {
+        [Sex::Male, Sex::Female].into_iter().find(|&sex| !self.is_born_as(sex))?.opposite()
+    }
+
     pub fn is_born_as(&self, sex: Sex) -> bool {
         match sex {
             Sex::Male => self.female_percent < 100,

@@ -105,6 +105,9 @@ fn preparation(book: &Rulebook, plan: &Plan, parent: usize) -> Option<String> {
     let monster = &plan.monsters[parent];
     let (fetch, current_level) = match &monster.source {
         Source::Owned { label, level, .. } => (format!("Take {label}"), *level),
+        Source::Wild { places } if places.is_empty() => {
+            (format!("Obtain {} of +{} or more", describe(book, monster), monster.plus), 1)
+        }
         Source::Wild { places } => {
             (format!("Catch {} in {}", describe(book, monster), where_found(book, places)), 1)
         }

@@ -9,7 +9,7 @@ mod request;
 mod sets;
 mod solver;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod unreachable;
 
 use std::ops::Range;

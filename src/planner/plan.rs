@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use uuid::Uuid;
 
+use super::Request;
+use crate::model::names::counted;
 use crate::model::{EditionIx, Rulebook, Sex, Sighting, SkillIx, SpeciesIx};
 
 /// No plan is longer than this.
@@ -38,8 +40,15 @@ pub struct Monster {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
-    Owned { id: Uuid, label: String, level: u8 },
-    Wild { places: Vec<Sighting> },
+    Owned {
+        id: Uuid,
+        label: String,
+        level: u8,
+    },
+    /// With no places, it is to be had by trade or as a gift.
+    Wild {
+        places: Vec<Sighting>,
+    },
     Bred,
 }
 
@@ -119,6 +128,28 @@ impl Monster {
 }
 
 impl Plan {
+    /// Completes a new plan: gives every parent a sex, and works out the cost.
+    pub fn settle(&mut self, book: &Rulebook, request: &Request) {
+        self.steps.iter().for_each(|&step| assign_sexes(book, &mut self.monsters, step));
+        if let Some(result) = self.monsters.last_mut() {
+            (result.sex, result.level) = (result.sex.or(request.sex), None);
+        }
+        self.cost = u64::from(request.breed_cost) * self.steps.len() as u64
+            + u64::from(request.catch_cost) * self.catch_count() as u64;
+    }
+
+    fn catch_count(&self) -> usize {
+        self.monsters.iter().filter(|monster| monster.is_wild()).count()
+    }
+
+    /// `RainHawk: cost 5 (2 breeds, 3 catches)`.
+    pub fn summary(&self, book: &Rulebook) -> String {
+        let target = &book[self.monsters[self.result()].species].name;
+        let (breeds, catches) =
+            (counted(self.steps.len(), "breed", "breeds"), counted(self.catch_count(), "catch", "catches"));
+        format!("{target}: cost {} ({breeds}, {catches})", self.cost)
+    }
+
     pub fn result(&self) -> usize {
         self.monsters.len() - 1
     }
@@ -146,7 +177,7 @@ impl Plan {
 
     /// The editions that have every catch of the plan.
     pub fn editions(&self, book: &Rulebook) -> Vec<EditionIx> {
-        let wild = self.monsters.iter().filter(|monster| monster.is_wild());
+        let wild = self.monsters.iter().filter(|monster| !monster.places().is_empty());
         let limits: Vec<_> = wild.filter_map(|monster| only_in(book, monster.places())).collect();
         let editions = (0..book.editions.len()).map(EditionIx::new);
         editions.filter(|edition| limits.iter().all(|limit| limit.contains(edition))).collect()
@@ -167,4 +198,17 @@ impl Plan {
         }
         most
     }
+}
+
+/// Where the choice is free, the female is the one more easily had as a female.
+fn assign_sexes(book: &Rulebook, monsters: &mut [Monster], step: Step) {
+    let leaning = |monster: &Monster| {
+        // An egg's sex can be set; a wild monster has to be found in the right one.
+        (i32::from(book[monster.species].female_percent) - 50) * if monster.is_wild() { 100 } else { 1 }
+    };
+    let [base, mate] = step.parents().map(|parent| &monsters[parent]);
+    let likelier = if leaning(base) > leaning(mate) { Sex::Female } else { Sex::Male };
+    let base_sex = base.sex.or(mate.sex.and_then(Sex::opposite)).unwrap_or(likelier);
+    monsters[step.base].sex = Some(base_sex);
+    monsters[step.mate].sex = base_sex.opposite();
 }

@@ -57,8 +57,12 @@ impl Builder<'_> {
     fn family(&mut self, family: FamilyIx, except: &[SpeciesIx]) -> SetIx {
         let book = self.book;
         let except: Vec<_> = except.iter().copied().filter(|&s| book[s].family == family).collect();
+        self.without(&book[family].members, &except)
+    }
+
+    fn without(&mut self, members: &[SpeciesIx], except: &[SpeciesIx]) -> SetIx {
         let mut parts = Vec::new();
-        self.cover(&book[family].members, &except, &mut parts);
+        self.cover(members, except, &mut parts);
         self.union(parts)
     }
 
@@ -67,9 +71,15 @@ impl Builder<'_> {
             parts.push(self.range(members));
         } else if except.len() < members.len() {
             let (left, right) = members.split_at(members.len() / 2);
-            let split = except.partition_point(|species| *species < right[0]);
-            self.cover(left, &except[..split], parts);
-            self.cover(right, &except[split..], parts);
+            let (not_left, not_right) =
+                except.split_at(except.partition_point(|species| *species < right[0]));
+            for (half, except) in [(left, not_left), (right, not_right)] {
+                // Many groups have most exceptions in common, and so share all of their halves but a few.
+                match except.len() > 1 && except.len() < half.len() {
+                    true => parts.push(self.without(half, except)),
+                    false => self.cover(half, except, parts),
+                }
+            }
         }
     }
 

@@ -130,7 +130,7 @@ async fn answer(
         || Refusal(StatusCode::NOT_ACCEPTABLE, format!("the answer is {GRAPHQL_JSON} or {JSON}"));
     let media_type = accepted(headers).ok_or_else(unacceptable)?;
     let result = match checked {
-        Ok(checked) => shared.api.execute(session, checked).await,
+        Ok(checked) => shared.api.execute(session, checked.with_origin(origin(headers))).await,
         Err(error) => Err(vec![error]),
     };
     Ok(match result {
@@ -141,6 +141,13 @@ async fn answer(
             respond(status, media_type, &json!({ "errors": errors }))
         }
     })
+}
+
+/// How the caller reached this server. Only that caller is shown it, so the headers need no trust.
+fn origin(headers: &HeaderMap) -> String {
+    let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
+    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
+    host.map_or_else(String::new, |host| format!("{}://{host}", if is_https { "https" } else { "http" }))
 }
 
 /// A media type and one of its parameters, in lower case.

@@ -2,6 +2,7 @@
 
 mod access;
 mod graphql;
+mod pictures;
 mod playground;
 
 use std::io;
@@ -61,6 +62,7 @@ impl Server {
             .route("/", get(async || Redirect::temporary("/playground")))
             .route("/graphql", get(graphql::get).post(graphql::post))
             .route("/healthz", get(health))
+            .route("/pictures/{file}", get(pictures::get))
             .merge(playground::routes())
             .layer(DefaultBodyLimit::max(graphql::MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self.shared.clone(), access::identify))

@@ -24,6 +24,7 @@ mod cli;
 mod games;
 mod http;
 mod lineage;
+mod pictures;
 mod plans;
 mod reference;
 mod saved_plans;
@@ -41,6 +42,7 @@ fn main() {
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),
         ("lineage", lineage::TESTS, both),
+        ("pictures", pictures::TESTS, both),
         ("plans", plans::TESTS, both),
         ("reference", reference::TESTS, both),
         ("saved_plans", saved_plans::TESTS, both),

@@ -180,13 +180,6 @@ fn the_schema_agrees_with_the_core_names(database: &Database) {
         "Species.castes",
         "Caste.",
         "BodyPart.",
-        "Query.readPlan",
-        "PlanSheet.",
-        "SheetMonster.",
-        "Severity.",
-        "Problem.",
-        "Plan.text",
-        "Plan.svg",
     ];
     let ours = signatures(&database.output(&["schema"]));
     let core = signatures(&std::fs::read_to_string(reference_data().unwrap().join("core.graphql")).unwrap());

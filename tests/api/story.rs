@@ -18,9 +18,9 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
         examples(&server).iter().map(|example| server.send(example, json!({}))).collect();
     for answer in &answers {
         assert_eq!(answer.get("errors"), None);
-        assert!(!answer.to_string().contains(r#""message""#), "{answer}");
+        assert!(!answer.to_string().contains(r#""userErrors":[{"#), "{answer}");
     }
-    let [plan, _, births, tree, onward, look_up] = &answers[..] else { panic!("{answers:?}") };
+    let [plan, _, births, tree, onward, look_up, file] = &answers[..] else { panic!("{answers:?}") };
     assert_eq!(plan.at("data.plan.plans.0.cost"), 5.0);
     for caught in ["female BullBird", "male Metaly", "female Vampirus"] {
         assert!(
@@ -35,6 +35,8 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
     assert_eq!(tree.at("data.animal.ancestors.totalCount"), 4);
     assert_eq!(onward.at("data.plan.plans.0.optimal"), true);
     assert_eq!(look_up.at("data.game.offspring.*.species.name"), json!(["KingSlime"]));
+
+    assert_eq!(file.at("data.readPlan.problems.*.severity"), json!(["WARNING"]));
 
     drop(server);
     assert_eq!(database.serve().animal("farm/hawk", "species { name }").text("species.name"), "RainHawk");

@@ -24,6 +24,17 @@ struct PlanSaveInput {
     name: Option<String>,
 }
 
+/// A plan file to keep.
+#[derive(InputObject)]
+struct PlanFileSaveInput {
+    /// The stable. Its active animals take the parts that they fit, by name first.
+    stable: ID,
+    /// The file's text. It has no errors, and one result.
+    text: String,
+    /// The result's name by default.
+    name: Option<String>,
+}
+
 /// A plan to play.
 #[derive(InputObject)]
 struct PlanPlayInput {
@@ -72,6 +83,10 @@ payload!(PlanSavePayload {
     /// The saved plan.
     saved_plan: SavedPlan
 });
+payload!(PlanFileSavePayload {
+    /// The saved plan.
+    saved_plan: SavedPlan
+});
 payload!(SavedPlanReplanPayload {
     /// The saved plan as it is now.
     saved_plan: SavedPlan
@@ -95,6 +110,18 @@ impl PlanMutations {
         Allowance::spend_on_search(ctx)?;
         PlanSavePayload::new(
             session(ctx).save_plan(&input.plan.into(), input.index, input.name.as_deref()).await,
+        )
+    }
+
+    /// Keeps a plan file in a stable, as a saved plan.
+    async fn plan_file_save(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The plan file.")] input: PlanFileSaveInput,
+    ) -> Result<PlanFileSavePayload> {
+        Allowance::spend_on_search(ctx)?;
+        PlanFileSavePayload::new(
+            session(ctx).save_plan_file(&input.stable, &input.text, input.name.as_deref()).await,
         )
     }
 

@@ -1,6 +1,6 @@
 //! A request in the solver's terms: numbered acts with costs, and skills as bits.
 
-use crate::model::{Rulebook, Sex, SkillIx, SpeciesIx, Traits};
+use crate::model::{Rulebook, SkillIx, SpeciesIx, Traits};
 use crate::planner::plan::{MAX_STEPS, only_in};
 use crate::planner::{Planner, Policy, Request};
 
@@ -143,12 +143,6 @@ impl<'a> Problem<'a> {
 
     pub fn owned(&self, animal: usize) -> &'a Traits {
         &self.request.owned[animal].traits
-    }
-
-    /// The sex in which alone a species is caught, if there is one.
-    pub fn only_wild_sex(&self, species: SpeciesIx) -> Option<Sex> {
-        let absent = [Sex::Male, Sex::Female].into_iter().find(|&sex| !self.book[species].is_born_as(sex));
-        absent?.opposite()
     }
 
     /// The level at which a caught or bred monster breeds.

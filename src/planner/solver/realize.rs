@@ -3,12 +3,11 @@
 use super::problem::{Act, Problem};
 use super::walk::Taken;
 use crate::breeding::{Pair, child_plus, outcome};
-use crate::model::{Rulebook, Sex, SkillIx};
+use crate::model::{Rulebook, SkillIx};
 use crate::planner::plan::{Lesson, Monster, Plan, Source, Step};
 
 /// Gives `None` where learning its skills makes the tree unplayable, which the graph cannot see.
 pub fn realize(problem: &Problem<'_>, tree: &[Taken]) -> Option<Plan> {
-    let request = problem.request;
     let mut plan = Plan {
         monsters: Vec::with_capacity(tree.len()),
         steps: Vec::new(),
@@ -20,16 +19,8 @@ pub fn realize(problem: &Problem<'_>, tree: &[Taken]) -> Option<Plan> {
     for taken in tree {
         add_monster(problem, &mut plan, taken)?;
     }
-    for step in plan.steps.clone() {
-        assign_sexes(problem.book, &mut plan.monsters, step);
-    }
-    let result = plan.monsters.last_mut()?;
-    result.sex = result.sex.or(request.sex);
-    result.level = None;
+    plan.settle(problem.book, problem.request);
     assign_lessons(problem, &mut plan, tree);
-    let catches = plan.monsters.iter().filter(|monster| monster.is_wild()).count();
-    plan.cost = u64::from(request.breed_cost) * plan.steps.len() as u64
-        + u64::from(request.catch_cost) * catches as u64;
     is_playable(problem.book, &plan).then_some(plan)
 }
 
@@ -44,7 +35,7 @@ fn add_monster(problem: &Problem<'_>, plan: &mut Plan, taken: &Taken) -> Option<
         }
         Act::Catch(species) => {
             let places = request.places(book, species).collect();
-            (species, Source::Wild { places }, problem.only_wild_sex(species), 0)
+            (species, Source::Wild { places }, book[species].only_sex(), 0)
         }
         Act::Breed { recipe, link } => {
             let (recipe, [base, mate]) = (&problem.planner.recipes[recipe], taken.parents?);
@@ -60,19 +51,6 @@ fn add_monster(problem: &Problem<'_>, plan: &mut Plan, taken: &Taken) -> Option<
     let level = Some(request.breeding_level(book, species, plus, current));
     plan.monsters.push(Monster { species, source, sex, plus, level, lessons: Vec::new() });
     Some(())
-}
-
-/// Where the choice is free, the female is the one more easily had as a female.
-fn assign_sexes(book: &Rulebook, monsters: &mut [Monster], step: Step) {
-    let leaning = |monster: &Monster| {
-        // An egg's sex can be set; a wild monster has to be found in the right one.
-        (i32::from(book[monster.species].female_percent) - 50) * if monster.is_wild() { 100 } else { 1 }
-    };
-    let [base, mate] = step.parents().map(|parent| &monsters[parent]);
-    let likelier = if leaning(base) > leaning(mate) { Sex::Female } else { Sex::Male };
-    let base_sex = base.sex.or(mate.sex.and_then(Sex::opposite)).unwrap_or(likelier);
-    monsters[step.base].sex = Some(base_sex);
-    monsters[step.mate].sex = base_sex.opposite();
 }
 
 fn assign_lessons(problem: &Problem<'_>, plan: &mut Plan, tree: &[Taken]) {

@@ -74,7 +74,7 @@ impl<'a> Supply<'a> {
 
     fn wild(&self, species: SpeciesIx) -> Sexes {
         match self.problem.is_open(self.problem.catch(species)) {
-            true => self.problem.only_wild_sex(species).map_or(EITHER, bit),
+            true => self.problem.book[species].only_sex().map_or(EITHER, bit),
             false => 0,
         }
     }

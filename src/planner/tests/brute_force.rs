@@ -165,7 +165,7 @@ fn optimum(book: &Rulebook, request: &Request) -> Option<(u64, Vec<u8>)> {
     best
 }
 
-pub(super) fn random_request(book: &Rulebook, random: &mut Random) -> Request {
+pub fn random_request(book: &Rulebook, random: &mut Random) -> Request {
     let species = |random: &mut Random| SpeciesIx::new(random.below(5));
     let owned = (0..random.below(5)).map(|position| {
         let mut traits = Traits::new(species(random), random.pick(&[Sex::Male, Sex::Female]));

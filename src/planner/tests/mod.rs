@@ -3,11 +3,12 @@ mod laws;
 
 use std::time::Duration;
 
+pub use self::brute_force::random_request;
 use super::*;
 use crate::breeding::{Pair, child, learnable, obstacles, outcome};
 use crate::model::{Sex, SkillIx};
 
-fn patient() -> Deadline {
+pub fn patient() -> Deadline {
     Deadline::new(Duration::from_secs(60), Default::default())
 }
 

@@ -41,13 +41,14 @@ const ASSETS: [(&str, &str, &str, &str); 4] = [
     ),
 ];
 
-const EXAMPLES: [&str; 6] = [
+const EXAMPLES: [&str; 7] = [
     include_str!("../../../examples/queries/1-plan.graphql"),
     include_str!("../../../examples/queries/2-add-monsters.graphql"),
     include_str!("../../../examples/queries/3-record-births.graphql"),
     include_str!("../../../examples/queries/4-family-tree.graphql"),
     include_str!("../../../examples/queries/5-plan-from-stable.graphql"),
     include_str!("../../../examples/queries/6-look-up.graphql"),
+    include_str!("../../../examples/queries/7-check-a-plan-file.graphql"),
 ];
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";

@@ -1,0 +1,137 @@
+//! A picture as SVG. It brings its own paper, so it reads alike on light and dark pages.
+
+use std::fmt::{self, Write};
+
+use super::layout::{
+    self, Frame, GUTTER, HEADING_SIZE, NOTE_HEIGHT, NOTE_SIZE, PADDING, badge_width, text_width,
+};
+use super::{Card, Origin, Picture, Subject};
+
+const MARGIN: f32 = 24.0;
+const HEADER: f32 = 84.0;
+const INK: &str = "#1d2430";
+const FAINT_INK: &str = "#475060";
+const GOLD: &str = "#a86500";
+const LINES: [&str; 2] = [
+    r##"stroke="#1d2430" stroke-width="2.2""##,
+    r##"stroke="#7b8594" stroke-width="1.4" stroke-dasharray="5 3""##,
+];
+
+fn escaped(text: &str) -> String {
+    let escape = |character| match character {
+        '<' | '>' | '&' | '"' | '\'' => format!("&#{};", u32::from(character)),
+        // XML has no way to write these.
+        '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}'.into(),
+        _ => character.into(),
+    };
+    text.chars().map(escape).collect()
+}
+
+fn text(out: &mut impl Write, x: f32, y: f32, size: f32, style: &str, words: &str) -> fmt::Result {
+    writeln!(out, r#"<text x="{x}" y="{y}" font-size="{size}" {style}>{}</text>"#, escaped(words))
+}
+
+impl Picture {
+    pub fn svg(&self) -> String {
+        fmt::from_fn(|out| self.write_svg(out)).to_string()
+    }
+
+    fn legend(&self) -> Option<&'static str> {
+        let has_badges = self.cards.iter().any(|card| card.badge.is_some());
+        let meaning = if self.subject == Subject::Plan {
+            "Numbers are the steps."
+        } else {
+            "A letter marks an ancestor that appears more than once."
+        };
+        has_badges.then_some(meaning)
+    }
+
+    fn write_svg(&self, out: &mut impl Write) -> fmt::Result {
+        let frames = layout::frames(self);
+        let header = text_width(&self.title, 18.0, true)
+            .max(170.0 + text_width(self.legend().unwrap_or_default(), 12.0, false));
+        let width = frames.iter().map(|frame| frame.x + frame.width).fold(header, f32::max) + 2.0 * MARGIN;
+        let height = frames.iter().map(|frame| frame.y + frame.height / 2.0).fold(0.0, f32::max).ceil()
+            + HEADER
+            + MARGIN;
+        writeln!(
+            out,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="DejaVu Sans, Verdana, sans-serif" fill="{INK}">"#
+        )?;
+        writeln!(out, "<title>{}</title>", escaped(&self.title))?;
+        writeln!(out, r##"<rect width="{width}" height="{height}" rx="12" fill="#fbfaf7"/>"##)?;
+        text(out, MARGIN, 38.0, 18.0, r#"font-weight="bold""#, &self.title)?;
+        let faint = format!(r#"fill="{FAINT_INK}""#);
+        for ((role, line), x) in self.subject.roles().into_iter().zip(LINES).zip([MARGIN, MARGIN + 80.0]) {
+            writeln!(out, r#"<path d="M{x} 58h26" {line}/>"#)?;
+            text(out, x + 32.0, 62.0, 12.0, &faint, role)?;
+        }
+        self.legend()
+            .into_iter()
+            .try_for_each(|legend| text(out, MARGIN + 170.0, 62.0, 12.0, &faint, legend))?;
+        writeln!(out, r#"<g transform="translate({MARGIN} {HEADER})">"#)?;
+        // Solid lines go last, over the stretch that they share with dashed ones.
+        for is_first in [false, true] {
+            for (card, &parent) in
+                self.cards.iter().zip(&frames).filter(|(card, _)| card.is_first_parent == is_first)
+            {
+                card.child.into_iter().try_for_each(|child| {
+                    connector(out, parent, frames[child], LINES[usize::from(!is_first)])
+                })?;
+            }
+        }
+        self.cards.iter().zip(frames).try_for_each(|(card, frame)| draw_card(out, card, frame))?;
+        writeln!(out, "</g>\n</svg>")
+    }
+}
+
+fn connector(out: &mut impl Write, parent: Frame, child: Frame, line: &str) -> fmt::Result {
+    let (from, sign) = if parent.x < child.x { (parent.x + parent.width, 1.0) } else { (parent.x, -1.0) };
+    let (bend, to) = (from + sign * GUTTER / 2.0, from + sign * GUTTER);
+    writeln!(
+        out,
+        r#"<path d="M{from} {}H{bend}V{}H{to}" fill="none" stroke-linejoin="round" {line}/>"#,
+        parent.y, child.y
+    )
+}
+
+fn draw_card(out: &mut impl Write, card: &Card, Frame { x, y, width, height }: Frame) -> fmt::Result {
+    let ((fill, outline), top) = (card.colours(), y - height / 2.0);
+    let (radius, stroke) = match card.origin {
+        Origin::Bred => (8, format!(r#"stroke="{outline}" stroke-width="1.3""#)),
+        Origin::Caught | Origin::Given => (2, format!(r#"stroke="{outline}" stroke-dasharray="2 2""#)),
+        Origin::Owned | Origin::Repeated => (8, format!(r#"stroke="{GOLD}" stroke-width="2.6""#)),
+        Origin::Faulty => (2, format!(r#"stroke="{outline}" stroke-width="2.6""#)),
+    };
+    writeln!(
+        out,
+        r#"<rect x="{x}" y="{top}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" {stroke}/>"#
+    )?;
+    text(out, x + PADDING, top + 21.0, HEADING_SIZE, r#"font-weight="bold""#, &card.heading)?;
+    for (note, line) in card.notes.iter().zip(1_u16..) {
+        text(
+            out,
+            x + PADDING,
+            top + 21.0 + NOTE_HEIGHT * f32::from(line),
+            NOTE_SIZE,
+            &format!(r#"fill="{FAINT_INK}""#),
+            note,
+        )?;
+    }
+    let Some(badge) = &card.badge else { return Ok(()) };
+    let (wide, colour) = (badge_width(badge), if card.origin == Origin::Repeated { GOLD } else { INK });
+    let left = x + width - 7.0 - wide;
+    writeln!(
+        out,
+        r#"<rect x="{left}" y="{}" width="{wide}" height="20" rx="10" fill="{colour}"/>"#,
+        top + 6.0
+    )?;
+    text(
+        out,
+        left + wide / 2.0,
+        top + 20.0,
+        NOTE_SIZE,
+        r##"font-weight="bold" text-anchor="middle" fill="#fff""##,
+        badge,
+    )
+}

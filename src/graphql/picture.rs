@@ -1,0 +1,61 @@
+//! Pictures, and links to them.
+
+use async_graphql::{Context, Enum, Object};
+
+use crate::draw;
+
+/// The scheme and host by which the caller reached this server.
+pub struct Origin(pub String);
+
+/// The forms in which a picture is served.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "draw::Format")]
+enum PictureFormat {
+    /// Scalable, for a browser.
+    Svg,
+    /// Pixels, for a chat.
+    Png,
+    /// For print.
+    Pdf,
+    /// Source for Graphviz.
+    Dot,
+    /// Source for Mermaid.
+    Mermaid,
+}
+
+pub struct Picture(pub draw::Picture);
+
+/// A plan or a pedigree, drawn.
+#[Object]
+impl Picture {
+    /// A link to share. It holds all that the picture shows, so it needs no access and never changes.
+    /// Null if that is too much for a link.
+    async fn url(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The form in which it is served.", default_with = "PictureFormat::Svg")]
+        format: PictureFormat,
+    ) -> Option<String> {
+        let origin = ctx.data_opt::<Origin>().map_or("", |origin| &origin.0);
+        Some(format!(
+            "{origin}/pictures/picture.{}?of={}",
+            draw::Format::from(format).extension(),
+            self.0.packed()?
+        ))
+    }
+
+    /// The picture as SVG.
+    async fn svg(&self) -> String {
+        self.0.svg()
+    }
+
+    /// The picture as source for Graphviz.
+    async fn dot(&self) -> String {
+        self.0.dot()
+    }
+
+    /// The picture as source for Mermaid.
+    async fn mermaid(&self) -> String {
+        self.0.mermaid()
+    }
+}

@@ -77,7 +77,14 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
     // A program that embeds this one may have set up logging already.
     let _ = logger.with_ansi(io::stderr().is_terminal()).try_init();
-    let outcome = tokio::runtime::Runtime::new()
+    // Only the server has use for worker threads, and starting them slows a short command.
+    let mut runtime = match arguments.command {
+        None | Some(Command::Serve(_)) => tokio::runtime::Builder::new_multi_thread(),
+        Some(_) => tokio::runtime::Builder::new_current_thread(),
+    };
+    let outcome = runtime
+        .enable_all()
+        .build()
         .map_err(Failure::from)
         .and_then(|runtime| runtime.block_on(dispatch(arguments)));
     outcome.unwrap_or_else(|failure| {

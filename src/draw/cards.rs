@@ -57,7 +57,8 @@ impl Picture {
                 }),
             )
         });
-        Self::new(plan.summary(book), Subject::Plan, cards)
+        let warning = if plan.mixes_editions(book) { ", with catches from several editions" } else { "" };
+        Self::new(plan.summary(book) + warning, Subject::Plan, cards)
     }
 
     pub fn of_sheet(sheet: &Sheet) -> Result<Self, Error> {

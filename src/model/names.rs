@@ -13,6 +13,9 @@ const NEAR: f64 = 0.6;
 
 /// The form in which two spellings of one name are equal.
 pub fn fold(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return name.to_ascii_lowercase();
+    }
     name.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 

@@ -1,7 +1,8 @@
 //! Checks a draft and turns it into a rulebook.
 
-use std::collections::HashMap;
 use std::fmt;
+
+use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
 use super::names::{self, NameIndex, quote};
@@ -236,9 +237,9 @@ impl Check {
         &mut self,
         rules: &[Option<Rule>],
         drafts: &[RuleDraft],
-    ) -> HashMap<(Side, Side), Vec<RuleIx>> {
+    ) -> FxHashMap<(Side, Side), Vec<RuleIx>> {
         let rank = |rule: RuleIx| (drafts[rule.get()].min_plus, drafts[rule.get()].link);
-        let mut by_pair: HashMap<(Side, Side), Vec<RuleIx>> = HashMap::new();
+        let mut by_pair: FxHashMap<(Side, Side), Vec<RuleIx>> = FxHashMap::default();
         for (position, rule) in rules.iter().enumerate() {
             let Some(rule) = rule else { continue };
             let rivals = by_pair.entry((rule.base, rule.mate)).or_default();

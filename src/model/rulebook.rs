@@ -1,7 +1,8 @@
 //! A checked game: every reference leads somewhere, and no two rules compete.
 
-use std::collections::HashMap;
 use std::ops::Index;
+
+use rustc_hash::FxHashMap;
 
 use super::names::NameIndex;
 use super::{BirthSettings, Sex, Stats};
@@ -53,7 +54,7 @@ pub struct Rulebook {
     pub rules: Vec<Rule>,
     /// Retired records are in the lists above, for the animals that have them, but have no name here.
     pub names: Names,
-    pub(super) rules_by_pair: HashMap<(Side, Side), Vec<RuleIx>>,
+    pub(super) rules_by_pair: FxHashMap<(Side, Side), Vec<RuleIx>>,
 }
 
 #[derive(Debug)]

@@ -69,7 +69,7 @@ impl Sheet {
                 if let Some(line) = used_on[parent].replace(place.line).filter(|_| is_used_up) {
                     let spec = &self.monsters[parent].spec;
                     let message = format!(
-                        "{spec} is already used on line {line}; give another one another index, such as /{}",
+                        "{spec} is already used on line {line}; a second one needs its own index, such as /{}",
                         spec.index + 1
                     );
                     self.report(place, Error, message);

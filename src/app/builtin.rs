@@ -13,12 +13,19 @@ pub const GAMES: [(&str, &str); 1] = [(super::DEFAULT_GAME, include_str!("../../
 /// Built-in ids derive from this, so that all instances agree on them. It must never change.
 const NAMESPACE: Uuid = Uuid::from_u128(0x6b1d_0c5e_9f37_4a82_b6e4_52d8_a07c_31f9);
 
-pub fn rulebook(source: &str) -> Result<Rulebook> {
-    rulebook::read(source).map_err(|faults| Error::Internal(format!("a built-in game is faulty: {faults:?}")))
+fn faulty(cause: impl std::fmt::Debug) -> Error {
+    Error::Internal(format!("a built-in game is faulty: {cause:?}"))
+}
+
+/// The default game as it is built in, from the form that `build.rs` parsed it into.
+pub fn default_rulebook() -> Result<Rulebook> {
+    let draft: Draft = postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/default_game.bin")))
+        .map_err(faulty)?;
+    Rulebook::new(&draft).map_err(faulty)
 }
 
 fn draft(source: &str) -> Result<Draft> {
-    Ok(Draft::of(&rulebook(source)?))
+    Ok(Draft::of(&rulebook::read(source).map_err(faulty)?))
 }
 
 impl App {
@@ -60,6 +67,11 @@ mod tests {
     use super::*;
     use crate::app::{Caller, DatabaseUrl};
     use crate::testing::POND;
+
+    #[test]
+    fn the_prepared_default_game_is_its_rulebook() {
+        assert_eq!(rulebook::write(&default_rulebook().unwrap()), GAMES[0].1);
+    }
 
     #[tokio::test]
     async fn an_update_keeps_local_edits() {

@@ -8,7 +8,7 @@ use super::error::Mistakes;
 use super::{Code, Error, PlanQuery, Planned, Result, SavedPlan, Session, builtin, limits};
 use crate::draw::{self, Format, Picture};
 use crate::formats::{plan_file, text};
-use crate::model::{Animal, Game, Rulebook, SpeciesIx};
+use crate::model::{Animal, Game, SpeciesIx};
 use crate::pedigree::Direction;
 use crate::planner::Deadline;
 use crate::sheet::Sheet;
@@ -24,8 +24,7 @@ impl From<draw::Error> for Error {
 
 /// Reads a plan file against the default game as it is built in, which needs no database.
 pub fn read_plan_offline(text: &str) -> Result<Sheet> {
-    let book: Rulebook = builtin::rulebook(builtin::GAMES[0].1)?;
-    Ok(Sheet::read(&book, text, &Deadline::new(limits::PLAN_TIME, Arc::default())))
+    Ok(Sheet::read(&builtin::default_rulebook()?, text, &Deadline::new(limits::PLAN_TIME, Arc::default())))
 }
 
 impl Session {

@@ -1,7 +1,9 @@
 //! The numbers that govern a birth.
 
+use serde::{Deserialize, Serialize};
+
 /// How a game turns two parents into a child, apart from the child's species.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BirthSettings {
     /// The level from which a monster can breed.
     pub min_level: u8,
@@ -18,14 +20,14 @@ pub struct BirthSettings {
 }
 
 /// The plus that a child gains when its parents' levels add up to `level_sum` or more.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlusBonus {
     pub level_sum: u16,
     pub bonus: u8,
 }
 
 /// How a child's stats follow from its parents'.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StatSettings {
     pub max: u16,
     /// The sum of the parents' stat is divided by this.

@@ -18,5 +18,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let book = rulebook::read(&std::fs::read_to_string(DEFAULT_GAME)?);
     let book = book.map_err(|faults| format!("{DEFAULT_GAME}: {faults:?}"))?;
     let output = std::path::Path::new(&std::env::var("OUT_DIR")?).join("default_game.bin");
-    Ok(std::fs::write(output, postcard::to_stdvec(&model::draft::Draft::of(&book))?)?)
+    Ok(std::fs::write(output, postcard::to_stdvec(&book)?)?)
 }

@@ -19,9 +19,7 @@ fn faulty(cause: impl std::fmt::Debug) -> Error {
 
 /// The default game as it is built in, from the form that `build.rs` parsed it into.
 pub fn default_rulebook() -> Result<Rulebook> {
-    let draft: Draft = postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/default_game.bin")))
-        .map_err(faulty)?;
-    Rulebook::new(&draft).map_err(faulty)
+    postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/default_game.bin"))).map_err(faulty)
 }
 
 fn draft(source: &str) -> Result<Draft> {

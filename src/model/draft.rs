@@ -4,13 +4,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::names::fold;
 use super::{BirthSettings, Rulebook, Side, SkillIx, Stats};
 
 /// A name, and the line on which it was written (0 if it is from no file).
-#[derive(Debug, Clone, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Eq)]
 pub struct Name {
     pub text: String,
     pub line: usize,
@@ -28,7 +26,7 @@ impl<T: Into<String>> From<T> for Name {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Draft {
     pub name: String,
     pub about: Option<String>,
@@ -41,14 +39,14 @@ pub struct Draft {
     pub rules: Vec<RuleDraft>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FamilyDraft {
     pub name: Name,
     pub alias: Option<Name>,
     pub retired: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SkillDraft {
     pub name: Name,
     pub level: u8,
@@ -58,7 +56,7 @@ pub struct SkillDraft {
     pub retired: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SpeciesDraft {
     pub name: Name,
     pub family: Name,
@@ -70,13 +68,13 @@ pub struct SpeciesDraft {
     pub retired: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SideDraft {
     Species(Name),
     Family(Name),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RuleDraft {
     pub base: SideDraft,
     pub mate: SideDraft,

@@ -1,8 +1,9 @@
 //! Names match whatever their case and spacing, and a miss suggests the nearest ones.
 
-use std::collections::HashMap;
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 /// The most characters in any name or tag.
@@ -73,20 +74,24 @@ pub fn search<'a, T: Copy>(text: &str, items: impl Iterator<Item = (&'a str, T)>
 /// A name that matches nothing, with the known names nearest to it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub struct UnknownName {
-    kind: &'static str,
+    kind: String,
     name: String,
     nearest: Vec<String>,
 }
 
 impl UnknownName {
-    pub fn new<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
         let wanted = fold(&name.chars().take(MAX_NAME_CHARS).collect::<String>());
         let mut scored: Vec<(f64, &str)> = known
             .map(|candidate| (likeness(&wanted, &fold(candidate)), candidate))
             .filter(|(score, _)| *score >= NEAR)
             .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-        Self { kind, name: quote(name), nearest: scored.iter().take(3).map(|s| s.1.to_owned()).collect() }
+        Self {
+            kind: kind.into(),
+            name: quote(name),
+            nearest: scored.iter().take(3).map(|s| s.1.to_owned()).collect(),
+        }
     }
 }
 
@@ -107,19 +112,19 @@ impl fmt::Display for UnknownName {
 }
 
 /// Finds things of one kind by name.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct NameIndex<T> {
-    kind: &'static str,
-    by_key: HashMap<String, (String, T)>,
+    kind: String,
+    by_key: FxHashMap<String, (String, T)>,
 }
 
 impl<T: Copy> NameIndex<T> {
-    pub fn new(kind: &'static str) -> Self {
-        Self { kind, by_key: HashMap::new() }
+    pub fn new(kind: &str) -> Self {
+        Self { kind: kind.into(), by_key: FxHashMap::default() }
     }
 
-    pub fn kind(&self) -> &'static str {
-        self.kind
+    pub fn kind(&self) -> &str {
+        &self.kind
     }
 
     /// Returns false, and keeps the earlier entry, if the name is taken.
@@ -139,7 +144,7 @@ impl<T: Copy> NameIndex<T> {
 
     pub fn find(&self, name: &str) -> Result<T, UnknownName> {
         let known = self.by_key.values().map(|entry| entry.0.as_str());
-        self.get(name).ok_or_else(|| UnknownName::new(self.kind, name, known))
+        self.get(name).ok_or_else(|| UnknownName::new(&self.kind, name, known))
     }
 }
 

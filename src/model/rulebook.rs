@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::names::NameIndex;
 use super::{BirthSettings, Sex, Stats};
@@ -10,7 +11,7 @@ use super::{BirthSettings, Sex, Stats};
 macro_rules! index {
     ($name:ident, $list:ident, $item:ty) => {
         #[doc = concat!("A position in one rulebook's `", stringify!($list), "`.")]
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub struct $name(u32);
 
         impl $name {
@@ -40,8 +41,9 @@ index!(SkillIx, skills, Skill);
 index!(SpeciesIx, species, Species);
 index!(RuleIx, rules, Rule);
 
-/// Built only by [`Rulebook::new`]. Its lists are in the order of its draft's.
-#[derive(Debug)]
+/// Built only by [`Rulebook::new`]; serde only carries one from `build.rs` into the binary.
+/// Its lists are in the order of its draft's.
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Rulebook {
     pub name: String,
     pub about: Option<String>,
@@ -57,7 +59,7 @@ pub struct Rulebook {
     pub(super) rules_by_pair: FxHashMap<(Side, Side), Vec<RuleIx>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Names {
     pub editions: NameIndex<EditionIx>,
     pub habitats: NameIndex<HabitatIx>,
@@ -66,7 +68,7 @@ pub struct Names {
     pub species: NameIndex<SpeciesIx>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Family {
     pub name: String,
     pub alias: Option<String>,
@@ -75,7 +77,7 @@ pub struct Family {
     pub retired: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Skill {
     pub name: String,
     /// The level from which it can be learned.
@@ -90,7 +92,7 @@ pub struct Skill {
     pub retired: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Species {
     pub name: String,
     pub family: FamilyIx,
@@ -103,7 +105,7 @@ pub struct Species {
 }
 
 /// A place where a species can be caught.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sighting {
     pub habitat: HabitatIx,
     /// `None` is every edition.
@@ -111,13 +113,13 @@ pub struct Sighting {
 }
 
 /// What a rule asks of one parent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Side {
     Species(SpeciesIx),
     Family(FamilyIx),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Rule {
     pub base: Side,
     pub mate: Side,

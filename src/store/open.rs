@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
@@ -28,10 +28,13 @@ impl FromStr for DatabaseUrl {
     /// Its errors do not repeat the URL, which may hold a password.
     fn from_str(url: &str) -> std::result::Result<Self, String> {
         match url.split_once(':') {
-            Some(("sqlite", path)) => match path.strip_prefix("//").unwrap_or(path) {
-                "" | ":memory:" => Err("a SQLite database needs a file: sqlite://PATH".into()),
-                path => Ok(Self::Sqlite(path.into())),
-            },
+            // Other tools need `?mode=rwc` to create the file, which is always done here.
+            Some(("sqlite", path)) => {
+                match path.strip_prefix("//").unwrap_or(path).trim_end_matches("?mode=rwc") {
+                    "" | ":memory:" => Err("a SQLite database needs a file: sqlite://PATH".into()),
+                    path => Ok(Self::Sqlite(path.into())),
+                }
+            }
             Some(("postgres" | "postgresql", _)) => match url.parse() {
                 Ok(options) => Ok(Self::Postgres(Box::new(options))),
                 Err(error) => Err(format!("the Postgres URL is not valid: {error}")),
@@ -72,6 +75,22 @@ impl From<MigrateError> for Error {
     }
 }
 
+/// Switching a new file to WAL ignores the busy timeout, so of two processes at once, one must try again.
+async fn connect_in_wal_mode(pool: SqlitePoolOptions, options: SqliteConnectOptions) -> Result<SqlitePool> {
+    const BUSY: &str = "5";
+    let (options, started) = (options.journal_mode(SqliteJournalMode::Wal), Instant::now());
+    loop {
+        match pool.clone().connect_with(options.clone()).await {
+            Err(sqlx::Error::Database(error))
+                if error.code().as_deref() == Some(BUSY) && started.elapsed() < PATIENCE =>
+            {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+            result => return Ok(result?),
+        }
+    }
+}
+
 impl Store {
     pub async fn open(url: &DatabaseUrl) -> Result<Self> {
         match url {
@@ -85,8 +104,7 @@ impl Store {
                     .synchronous(SqliteSynchronous::Full)
                     .busy_timeout(PATIENCE);
                 let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-                let writer =
-                    pool(1).connect_with(options.clone().journal_mode(SqliteJournalMode::Wal)).await?;
+                let writer = connect_in_wal_mode(pool(1), options.clone()).await?;
                 // sqlx takes no lock for SQLite's migrations, so two processes could both run one.
                 let mut lock = writer.begin_with("BEGIN IMMEDIATE").await?;
                 sqlx::migrate!("migrations/sqlite").run_direct(None, &mut *lock, false).await?;

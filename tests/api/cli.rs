@@ -9,6 +9,7 @@ tests!(
     every_flag_reaches_the_planner,
     failures_name_their_cause,
     a_database_from_a_newer_release_is_refused,
+    processes_can_open_a_new_database_at_once,
 );
 
 const DWM2: &str = include_str!("../../games/dwm2/rulebook.toml");
@@ -128,4 +129,14 @@ fn a_database_from_a_newer_release_is_refused(database: &Database) {
     let later = "INSERT INTO _sqlx_migrations SELECT 9999, description, installed_on, success, checksum, execution_time FROM _sqlx_migrations LIMIT 1";
     database.sql(later).unwrap();
     assert!(database.run(&["plan", "Slime"]).2.contains("the database is from a newer release of broodbook"));
+}
+
+fn processes_can_open_a_new_database_at_once(database: &Database) {
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(database.output(&["export", "--game", "dwm2"]), DWM2));
+        }
+    });
+    database.output(&["--database", "sqlite://new/other.db?mode=rwc", "plan", "Slime"]);
+    assert!(database.path("new/other.db").exists());
 }

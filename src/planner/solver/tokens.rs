@@ -110,10 +110,17 @@ pub fn by_skill(problem: &Problem<'_>, graph: &Graph, position: usize, combine: 
         }
         need.skills |= if key.holds { bit } else { 0 };
         need.pending = need.pending & !bit | if key.combines { ingredients } else { 0 };
-        let leaf = |act| !key.holds || is_source(key.node, act);
+        let leaf = |act| !key.holds || is_source(key.node, act) && has_room(problem, need, act);
         copy_arcs(builder, graph, key, leaf, holder, need.is_target || can_learn(problem, need, skill));
         need
     })
+}
+
+/// Whether an owned parent can know all that a need asks of it, beyond its species' own skills.
+fn has_room(problem: &Problem<'_>, need: Need, act: ActIx) -> bool {
+    let Act::Own(animal) = problem.act(act) else { return true };
+    let natural = problem.bits(&problem.book[problem.owned(animal).species].skills);
+    need.is_target || (need.skills & !natural).count_ones() <= problem.book.birth.max_skills.into()
 }
 
 /// Whether a bred parent has the room and the level cap to learn one more skill.

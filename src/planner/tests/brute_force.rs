@@ -204,7 +204,9 @@ pub fn random_request(book: &Rulebook, random: &mut Random) -> Request {
 #[test]
 fn plans_cost_what_brute_force_finds() {
     let (mut solved, mut impossible) = (0, 0);
-    for seed in 0..std::env::var("BROODBOOK_TEST_SEEDS").map_or(1000, |seeds| seeds.parse().unwrap()) {
+    let seeds = std::env::var("BROODBOOK_TEST_SEEDS").map_or(1000, |seeds| seeds.parse().unwrap());
+    // In these, an owned parent would have to know more skills than it has room for.
+    for seed in (0..seeds).chain([5722, 11338]) {
         let mut random = Random::new(seed);
         let book = rulebook::read(&random_rulebook(&mut random)).unwrap();
         let (planner, request) = (Planner::new(&book), random_request(&book, &mut random));

@@ -42,7 +42,7 @@ impl Session {
     /// The active animals, pointing into the same revision of the game as `stable` does.
     pub(super) async fn farm(&self, stable: &StableView) -> Result<Vec<Animal>> {
         let stored = active_animals(&mut self.app.store.read().await?, stable).await?;
-        stored.into_iter().map(|animal| Ok(animal.into_animal(&stable.game)?)).collect()
+        Ok(StoredAnimal::into_animals(stored, &stable.game)?)
     }
 
     pub async fn plan(&self, query: &PlanQuery) -> Result<Planned> {

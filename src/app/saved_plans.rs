@@ -13,7 +13,7 @@ use crate::formats::saved_plan;
 use crate::model::names::quote;
 use crate::model::{Animal, Birth, Status};
 use crate::planner::{Plan, Progress, Source};
-use crate::store::{self, Db, StoredPlan};
+use crate::store::{self, Db, StoredAnimal, StoredPlan};
 
 pub struct SavedPlan {
     pub id: Uuid,
@@ -85,8 +85,7 @@ pub(super) async fn progress(
     let mut stored = active_animals(db, stable).await?;
     stored.extend(db.animals(account, &parents).await?);
     stored.extend(db.offspring(account, &births.iter().map(|birth| birth.id).collect::<Vec<_>>()).await?);
-    let mut animals: Vec<Animal> =
-        stored.into_iter().map(|a| a.into_animal(&stable.game)).collect::<store::Result<_>>()?;
+    let mut animals = StoredAnimal::into_animals(stored, &stable.game)?;
     animals.sort_by_key(|animal| animal.id);
     animals.dedup_by_key(|animal| animal.id);
     animals.retain(|animal| animal.status != Status::Active || !query.keep.contains(&animal.id.to_string()));

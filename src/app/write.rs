@@ -91,7 +91,7 @@ impl StableWrite {
     }
 
     pub fn with_game(&self, stored: Vec<StoredAnimal>) -> Result<Vec<Animal>> {
-        stored.into_iter().map(|animal| Ok(animal.into_animal(&self.game)?)).collect()
+        Ok(StoredAnimal::into_animals(stored, &self.game)?)
     }
 
     pub async fn animals(&mut self, ids: &[Uuid]) -> Result<Vec<Animal>> {

@@ -36,7 +36,7 @@ pub fn child(book: &Rulebook, parents: [&Traits; 2], link: bool, species: Specie
     let mut inherited: Vec<SkillIx> = (parents.iter())
         .flat_map(|parent| book[parent.species].skills.iter().chain(&parent.known_skills))
         .map(|&skill| book[skill].first_of_line)
-        .filter(|&skill| !book[skill].retired && book.natural_lines(species).all(|own| own != skill))
+        .filter(|&skill| !book[skill].retired && !book.has_by_nature(species, skill))
         .collect();
     inherited.sort();
     inherited.dedup();
@@ -88,7 +88,7 @@ pub fn learnable(book: &Rulebook, monster: &Traits) -> Vec<SkillIx> {
         None => {
             let ingredients = &book[skill].combines;
             !monster.knows_line(book, skill)
-                && (book.natural_lines(monster.species).any(|line| line == skill)
+                && (book.has_by_nature(monster.species, skill)
                     || monster.inherited_skills.contains(&skill)
                     || !ingredients.is_empty() && ingredients.iter().all(knows))
         }

@@ -70,9 +70,6 @@ impl Skill {
     /// The species that have it, or its upgrade line, by nature.
     async fn species(&self) -> Vec<Species> {
         let (book, line) = (&self.0.book, self.facts().first_of_line);
-        Species::list(
-            &self.0,
-            book.current_species().filter(|&it| book.natural_lines(it).any(|own| own == line)),
-        )
+        Species::list(&self.0, book.current_species().filter(|&it| book.has_by_nature(it, line)))
     }
 }

@@ -165,8 +165,8 @@ impl Rulebook {
         self.birth.level_cap(self[species].max_level, plus)
     }
 
-    /// A species' natural skills, in the form in which they pass to a child.
-    pub fn natural_lines(&self, species: SpeciesIx) -> impl Iterator<Item = SkillIx> {
-        self[species].skills.iter().map(|&skill| self[skill].first_of_line)
+    /// Whether one of a species' natural skills is of the upgrade line that begins with `line`.
+    pub fn has_by_nature(&self, species: SpeciesIx, line: SkillIx) -> bool {
+        self[species].skills.iter().any(|&skill| self[skill].first_of_line == line)
     }
 }

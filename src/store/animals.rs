@@ -45,6 +45,11 @@ impl StoredAnimal {
         Ok(animals)
     }
 
+    /// For animals that are all of one game.
+    pub fn into_animals(stored: Vec<Self>, game: &Arc<Game>) -> Result<Vec<Animal>> {
+        stored.into_iter().map(|animal| animal.into_animal(game)).collect()
+    }
+
     pub fn into_animal(self, game: &Arc<Game>) -> Result<Animal> {
         let row = &self.rows[0];
         let foreign = |id: Uuid| Error::Corrupt(format!("{id} is no part of {}", game.slug));

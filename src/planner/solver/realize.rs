@@ -55,7 +55,7 @@ fn add_monster(problem: &Problem<'_>, plan: &mut Plan, taken: &Taken) -> Option<
 
 fn assign_lessons(problem: &Problem<'_>, plan: &mut Plan, tree: &[Taken]) {
     let book = problem.book;
-    let is_natural = |monster: &Monster, skill| book.natural_lines(monster.species).any(|line| line == skill);
+    let is_natural = |monster: &Monster, skill| book.has_by_nature(monster.species, skill);
     let carries = |monster: usize, skill| tree[monster].skills & problem.bits(&[skill]) != 0;
     let known_lines = |monster: usize, skill| match problem.act(tree[monster].act) {
         Act::Own(animal) => problem.owned(animal).knows_line(book, skill),

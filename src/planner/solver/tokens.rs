@@ -22,7 +22,7 @@ impl Key {
     }
 }
 
-/// Copies a node's arcs. `leaf` says whether a catch or an owned animal stays, and `parent` gives
+/// Copies a node's arcs. `leaf` says whether a catch or an owned animal stays, and `holder` gives
 /// the key of an input that holds the token, if it can.
 fn copy_arcs(
     builder: &mut Builder<Key>,
@@ -78,9 +78,8 @@ pub fn by_skill(problem: &Problem<'_>, graph: &Graph, position: usize, combine: 
     let book = problem.book;
     let (skill, bit) = (problem.skills[position], 1 << position);
     let ingredients = if combine { problem.bits(&book[skill].combines) } else { 0 };
-    let is_natural: Vec<bool> = (0..book.species.len())
-        .map(|species| book.natural_lines(SpeciesIx::new(species)).any(|line| line == skill))
-        .collect();
+    let is_natural: Vec<bool> =
+        (0..book.species.len()).map(|species| book.has_by_nature(SpeciesIx::new(species), skill)).collect();
     let is_natural_at =
         |node: NodeIx| graph.needs[node as usize].species.is_some_and(|s| is_natural[s.get()]);
     let is_source = |node: NodeIx, act| match problem.act(act) {

@@ -7,7 +7,9 @@
 mod app;
 mod breeding;
 mod cli;
+mod deadline;
 mod draw;
+mod findings;
 mod formats;
 mod graphql;
 mod model;

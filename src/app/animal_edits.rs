@@ -3,10 +3,11 @@
 use uuid::Uuid;
 
 use super::error::Mistakes;
+use super::herds::looped;
 use super::write::StableWrite;
 use super::{Code, Error, Result, Session};
-use crate::model::{Animal, Sex, Status, names};
-use crate::pedigree::Direction;
+use crate::breeding::may_be_parent;
+use crate::model::{Animal, ParentRole, Sex, Status, names};
 
 /// What is `None` stays as it is.
 #[derive(Debug, Default)]
@@ -22,18 +23,15 @@ pub struct AnimalEdit {
     /// Tags.
     pub sire: Option<Option<String>>,
     pub dam: Option<Option<String>>,
+    pub born: Option<Option<String>>,
+    /// A blank value removes one, and the others stay.
+    pub attributes: Vec<(String, String)>,
 }
 
 impl StableWrite {
-    /// An animal's children, each with its parents.
-    async fn children(&mut self, parent: Uuid) -> Result<Vec<(Uuid, crate::model::Parents)>> {
-        let mut family = self.db.lineage(&[parent], Direction::Descendants, Some(1)).await?;
-        family.retain(|(id, _)| *id != parent);
-        Ok(family)
-    }
-
     pub(super) async fn has_bred(&mut self, animal: Uuid) -> Result<bool> {
-        Ok(self.db.birth_by(animal).await?.is_some() || !self.children(animal).await?.is_empty())
+        Ok(self.db.birth_by(animal).await?.is_some()
+            || !self.db.children(&[animal]).await?.concat().is_empty())
     }
 
     /// Checks a tag for an animal, which may have it already.
@@ -53,41 +51,23 @@ impl StableWrite {
     }
 
     async fn edit_sex(&mut self, animal: &mut Animal, sex: Sex, mistakes: &mut Mistakes) -> Result<()> {
-        for (_, parents) in self.children(animal.id).await? {
-            let (role, needed) =
-                if parents.sire == Some(animal.id) { ("sire", Sex::Male) } else { ("dam", Sex::Female) };
-            if sex != needed {
+        let (book, mut changed) = (&self.game.book, animal.traits.clone());
+        changed.sex = sex;
+        for (role, children) in ParentRole::BOTH.into_iter().zip(self.db.children(&[animal.id]).await?) {
+            if !children.is_empty() && (sex == Sex::Unknown || !may_be_parent(book, &changed, role)) {
                 mistakes.note(
                     Code::Conflict,
                     "sex",
-                    format!("{animal} is a {role}, and can only be {needed}"),
+                    format!("{animal} is a {role}, and can only be {}", role.sex()),
                 );
                 break;
             }
         }
-        animal.traits.sex = mistakes.sex(sex);
+        animal.traits.sex = mistakes.sex(book, sex);
         Ok(())
     }
 
-    async fn new_parent(
-        &mut self,
-        child: &Animal,
-        role: &str,
-        tag: Option<&str>,
-        mistakes: &mut Mistakes,
-    ) -> Result<Option<Uuid>> {
-        let Some(tag) = tag else { return Ok(None) };
-        let found = self.animals_tagged(names::clean(tag).ok().as_slice()).await?.pop();
-        if let Some(parent) = &found {
-            let ancestry = self.db.lineage(&[parent.id], Direction::Ancestors, None).await?;
-            if ancestry.iter().any(|(id, _)| *id == child.id) {
-                let message = format!("{child} would be its own ancestor, with {parent} as its {role}");
-                return Ok(mistakes.add(Code::Invalid, role, message));
-            }
-        }
-        Ok(mistakes.parent(role, tag, found.as_ref()))
-    }
-
+    /// Also works out the inbreeding that follows, for the animal and its descendants.
     async fn edit_parents(
         &mut self,
         animal: &mut Animal,
@@ -95,14 +75,32 @@ impl StableWrite {
         mistakes: &mut Mistakes,
     ) -> Result<()> {
         let before = animal.parents;
-        if let Some(tag) = &edit.sire {
-            animal.parents.sire = self.new_parent(animal, "sire", tag.as_deref(), mistakes).await?;
+        for (role, tag) in ParentRole::BOTH.into_iter().zip([&edit.sire, &edit.dam]) {
+            let Some(tag) = tag else { continue };
+            let found = self
+                .animals_tagged(tag.as_ref().and_then(|tag| names::clean(tag).ok()).as_slice())
+                .await?
+                .pop();
+            *animal.parents.in_role(role) =
+                tag.as_ref().and_then(|tag| mistakes.parent(role, tag, found.as_ref()));
         }
-        if let Some(tag) = &edit.dam {
-            animal.parents.dam = self.new_parent(animal, "dam", tag.as_deref(), mistakes).await?;
+        if animal.parents == before {
+            return Ok(());
         }
-        mistakes.two_parents(animal);
-        if animal.birth.is_some() && animal.parents != before {
+        let parents = self.animals(&Vec::from_iter(animal.parents.known())).await?;
+        mistakes.two_parents(animal.parents, parents.first());
+        let id = animal.id;
+        for members in self.try_inbreeding(std::slice::from_mut(animal), &[id]).await? {
+            let own =
+                members.iter().position(|&member| member == id).ok_or_else(|| looped(self.stable.id))?;
+            let next = Some(members[(own + 1) % members.len()]);
+            let role = if animal.parents.sire == next { ParentRole::Sire } else { ParentRole::Dam };
+            for parent in parents.iter().filter(|parent| Some(parent.id) == next) {
+                let message = format!("{animal} would be its own ancestor, with {parent} as its {role}");
+                mistakes.note(Code::Invalid, role.as_str(), message);
+            }
+        }
+        if animal.birth.is_some() {
             let role = if animal.parents.sire != before.sire { "sire" } else { "dam" };
             mistakes.note(
                 Code::Conflict,
@@ -144,6 +142,10 @@ impl Session {
         if let Some(name) = &edit.name {
             animal.name = name.as_ref().and_then(|name| mistakes.text("name", name));
         }
+        if let Some(born) = &edit.born {
+            animal.born = born.as_ref().and_then(|born| mistakes.born(born));
+        }
+        mistakes.attributes(&mut animal, &edit.attributes);
         let traits = &mut animal.traits;
         if let Some(plus) = edit.plus {
             traits.plus = mistakes.plus(book, plus);

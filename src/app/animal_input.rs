@@ -8,8 +8,12 @@ use uuid::Uuid;
 use super::error::Mistakes;
 use super::write::{Attempt, StableWrite, first_answer_is_gone};
 use super::{Code, Result, Session, limits};
-use crate::model::names::{list, quote};
-use crate::model::{Animal, Rulebook, STAT_NAMES, Sex, SkillIx, Stats, Status, Traits};
+use crate::breeding::may_be_parent;
+use crate::formats::text;
+use crate::model::names::{self, list, quote};
+use crate::model::{
+    Animal, Born, Kind, ParentRole, Parents, Rulebook, STAT_NAMES, Sex, SkillIx, Stats, Status, Traits,
+};
 use crate::pedigree;
 
 /// In the order of [`STAT_NAMES`].
@@ -30,11 +34,15 @@ pub struct NewAnimal {
     /// Tags.
     pub sire: Option<String>,
     pub dam: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub born: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attributes: Vec<(String, String)>,
 }
 
 impl Mistakes {
-    pub(super) fn sex(&mut self, sex: Sex) -> Sex {
-        if sex == Sex::Neuter {
+    pub(super) fn sex(&mut self, book: &Rulebook, sex: Sex) -> Sex {
+        if sex == Sex::Neuter && book.kind == Kind::Synthesis {
             self.note(Code::Invalid, "sex", "every monster of this game is male or female");
         }
         sex
@@ -99,22 +107,59 @@ impl Mistakes {
         lines
     }
 
-    /// `role` is `sire` or `dam`.
-    pub(super) fn parent(&mut self, role: &str, tag: &str, found: Option<&Animal>) -> Option<Uuid> {
-        let wrong_sex = if role == "sire" { Sex::Female } else { Sex::Male };
+    pub(super) fn born(&mut self, text: &str) -> Option<Born> {
+        text.parse().map_or_else(|reason| self.add(Code::Invalid, "born", format!("born {reason}")), Some)
+    }
+
+    /// Sets an attribute, or removes it if the value is blank.
+    pub(super) fn attribute(&mut self, animal: &mut Animal, name: &str, value: &str) {
+        let most = limits::ATTRIBUTE_CHARS;
+        match names::clean(name) {
+            Err(reason) => self.note(Code::Invalid, "attributes", format!("an attribute's name {reason}")),
+            Ok(name) if value.chars().count() > most || value.contains('\0') => {
+                self.note(
+                    Code::Invalid,
+                    "attributes",
+                    format!("{} must be plain text of at most {most} characters", quote(name)),
+                );
+            }
+            Ok(name) => animal.set_attribute(name, text::normalize(value).trim()),
+        }
+    }
+
+    pub(super) fn attribute_count(&mut self, animal: &Animal) {
+        self.at_most("attributes", &animal.attributes, limits::ATTRIBUTES);
+    }
+
+    pub(super) fn attributes(&mut self, animal: &mut Animal, changes: &[(String, String)]) {
+        for (name, value) in self.at_most("attributes", changes, limits::ATTRIBUTES) {
+            self.attribute(animal, name, value);
+        }
+        self.attribute_count(animal);
+    }
+
+    pub(super) fn parent(&mut self, role: ParentRole, tag: &str, found: Option<&Animal>) -> Option<Uuid> {
         match found {
-            None => {
-                self.add(Code::NotFound, role, format!("no animal in the stable has the tag {}", quote(tag)))
-            }
-            Some(parent) if parent.traits.sex == wrong_sex => {
-                self.add(Code::Invalid, role, format!("{parent} is {wrong_sex}, and cannot be a {role}"))
-            }
+            None => self.add(
+                Code::NotFound,
+                role.as_str(),
+                format!("no animal in the stable has the tag {}", quote(tag)),
+            ),
+            Some(parent) if !may_be_parent(&parent.game.book, &parent.traits, role) => self.add(
+                Code::Invalid,
+                role.as_str(),
+                format!("{parent} is {}, and cannot be a {role}", parent.traits.sex),
+            ),
             Some(parent) => Some(parent.id),
         }
     }
 
-    pub(super) fn two_parents(&mut self, animal: &Animal) {
-        if animal.parents.sire.is_some() && animal.parents.sire == animal.parents.dam {
+    /// Only a hermaphrodite can fertilise itself.
+    pub(super) fn two_parents(&mut self, parents: Parents, sire: Option<&Animal>) {
+        if parents.sire.is_some()
+            && parents.sire == parents.dam
+            && sire.is_none_or(|it| it.traits.sex != Sex::Neuter)
+        {
             self.note(Code::Invalid, "dam", "one animal cannot be both the sire and the dam");
         }
     }
@@ -136,10 +181,16 @@ impl Mistakes {
             stats: self.stats(book, input.stats),
             known_skills: self.known_skills(book, &input.skills),
             inherited_skills: self.inherited_skills(book, &input.inherited_skills),
-            ..Traits::new(self.find("species", &book.names.species, &input.species)?, self.sex(input.sex))
+            ..Traits::new(
+                self.find("species", &book.names.species, &input.species)?,
+                self.sex(book, input.sex),
+            )
         };
         traits.level = self.level("level", book, &traits, input.level.unwrap_or(1));
-        Some(Animal { name, status: input.status, ..write.new_animal(tag, traits) })
+        let born = input.born.as_ref().and_then(|born| self.born(born));
+        let mut animal = Animal { name, born, status: input.status, ..write.new_animal(tag, traits) };
+        self.attributes(&mut animal, &input.attributes);
+        Some(animal)
     }
 }
 
@@ -177,7 +228,8 @@ impl Session {
         let untagged: Vec<&mut Animal> = animals.iter_mut().filter(|animal| animal.tag.is_empty()).collect();
         let tags = write.fresh_tags(untagged.len(), &given).await?;
         untagged.into_iter().zip(tags).for_each(|(animal, tag)| animal.tag = tag);
-        write.save(&mut animals).await?;
+        write.work_out_inbreeding(&mut animals, &[]).await?;
+        write.load(&animals, |_| ()).await?;
         let ids: Vec<Uuid> = animals.iter().map(|animal| animal.id).collect();
         write.commit_answer(attempt.as_ref(), &ids).await?;
         Ok(animals)
@@ -192,7 +244,7 @@ async fn link_parents(
     mistakes: &mut Mistakes,
 ) -> Result<()> {
     let mentioned = inputs.iter().flat_map(|input| [&input.tag, &input.sire, &input.dam]).flatten();
-    let mentioned: Vec<&str> = mentioned.filter_map(|tag| crate::model::names::clean(tag).ok()).collect();
+    let mentioned: Vec<&str> = mentioned.filter_map(|tag| names::clean(tag).ok()).collect();
     let stored = write.animals_tagged(&mentioned).await?;
     let stored: HashMap<&str, &Animal> = stored.iter().map(|animal| (animal.tag.as_str(), animal)).collect();
     let mut positions: HashMap<String, usize> = HashMap::new();
@@ -207,19 +259,13 @@ async fn link_parents(
     let mut new_parents = Vec::new();
     for (position, input) in inputs.iter().enumerate() {
         mistakes.at_animal(position);
-        let tags = [("sire", &input.sire), ("dam", &input.dam)]
-            .map(|(role, tag)| Some((role, tag.as_ref()?.trim())));
-        let [sire, dam] = tags.map(|tag| {
-            let (role, tag) = tag?;
-            mistakes.parent(
-                role,
-                tag,
-                positions.get(tag).map(|&at| &animals[at]).or(stored.get(tag).copied()),
-            )
-        });
-        animals[position].parents = crate::model::Parents { sire, dam };
-        mistakes.two_parents(&animals[position]);
-        new_parents.push(tags.map(|tag| positions.get(tag?.1).copied()));
+        let tags = [&input.sire, &input.dam].map(|tag| tag.as_deref().map(str::trim));
+        let found = tags.map(|tag| positions.get(tag?).map(|&at| &animals[at]).or(stored.get(tag?).copied()));
+        let [sire, dam] =
+            [0, 1].map(|side| mistakes.parent(ParentRole::BOTH[side], tags[side]?, found[side]));
+        mistakes.two_parents(Parents { sire, dam }, found[0]);
+        animals[position].parents = Parents { sire, dam };
+        new_parents.push(tags.map(|tag| positions.get(tag?).copied()));
     }
     for members in pedigree::loops(&new_parents) {
         mistakes.at_animal(members[0]);

@@ -1,12 +1,16 @@
-//! Reading animals, their relatives and their births. Each read takes many ids at once.
+//! Reading animals and their births. Each read takes many ids at once.
+
+use std::collections::HashMap;
 
 use uuid::Uuid;
 
+use super::error::Mistakes;
 use super::stables::parse_id;
-use super::{AnimalFilter, Code, Error, Page, Result, Session, StableView, Window};
+use super::{
+    AnimalCursor, AnimalFilter, AnimalOrder, Code, Error, Page, Result, Session, StableView, Window,
+};
 use crate::model::names::{self, quote};
 use crate::model::{Animal, Birth};
-use crate::pedigree::{Direction, Lineage};
 use crate::store::StoredAnimal;
 
 impl Session {
@@ -48,27 +52,33 @@ impl Session {
         self.animal(reference).await?.ok_or_else(unknown)
     }
 
-    /// Oldest record first.
+    /// `order` says by what, and whether it descends. Ties are in the order in which they were recorded.
     pub async fn animals(
         &self,
         stable: &StableView,
-        filter: AnimalFilter,
-        window: Window<Uuid>,
-    ) -> Result<Page<Animal>> {
-        let page = self.app.store.read().await?.animal_ids(stable.stable.id, filter, window).await?;
-        let animals = self.animals_with_ids(&page.items).await?;
-        Ok(page.with_items(animals))
-    }
-
-    /// Enough of the pedigree to find the relatives of `animals`, which the caller has already read.
-    pub async fn lineage(
-        &self,
-        animals: &[Uuid],
-        direction: Direction,
-        generations: Option<u32>,
-    ) -> Result<Lineage> {
-        let links = self.app.store.read().await?.lineage(animals, direction, generations).await?;
-        Ok(Lineage::new(direction, links))
+        filter: &AnimalFilter,
+        order: (AnimalOrder, bool),
+        window: Window<AnimalCursor>,
+    ) -> Result<Page<(AnimalCursor, Animal)>> {
+        let mut mistakes = Mistakes::default();
+        mistakes.share("minInbreeding", filter.inbreeding[0]);
+        mistakes.share("maxInbreeding", filter.inbreeding[1]);
+        if let Some(part) = filter.name.as_ref().filter(|part| !part.trim().is_empty()) {
+            mistakes.text("name", part);
+        }
+        if !window.after.iter().chain(&window.before).all(|cursor| order.0.fits(cursor)) {
+            mistakes.note(Code::Invalid, "orderBy", "the cursor is of a list in another order");
+        }
+        mistakes.check()?;
+        let mut page =
+            self.app.store.read().await?.animal_page(stable.stable.id, filter, order, window).await?;
+        let animals =
+            self.animals_with_ids(&Vec::from_iter(page.items.iter().map(|cursor| cursor.id))).await?;
+        let mut animals: HashMap<Uuid, Animal> =
+            animals.into_iter().map(|animal| (animal.id, animal)).collect();
+        let cursors = std::mem::take(&mut page.items).into_iter();
+        Ok(page
+            .with_items(cursors.filter_map(|it| animals.remove(&it.id).map(|animal| (it, animal))).collect()))
     }
 
     pub async fn births_with_ids(&self, ids: &[Uuid]) -> Result<Vec<Birth>> {

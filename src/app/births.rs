@@ -22,6 +22,8 @@ pub struct BirthOrder {
     pub tag: Option<String>,
     pub name: Option<String>,
     pub observed: Option<Observed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub born: Option<String>,
 }
 
 /// The child that the real game gave. What is `None` follows the rules.
@@ -33,7 +35,12 @@ pub struct Observed {
     pub stats: StatsInput,
 }
 
-/// Why two animals cannot breed now, each with the input field that it concerns.
+/// Says so if two animals are not in one stable.
+pub(super) fn apart([base, mate]: [&Animal; 2]) -> Option<String> {
+    (base.stable != mate.stable).then(|| format!("{base} and {mate} are in different stables"))
+}
+
+/// Why two animals of one stable cannot breed now, each with the input field that it concerns.
 pub(super) fn obstacles(book: &Rulebook, [base, mate]: [&Animal; 2]) -> Vec<(&'static str, String)> {
     if base.id == mate.id {
         return vec![("mate", format!("{base} cannot breed with itself"))];
@@ -50,6 +57,7 @@ pub(super) fn obstacles(book: &Rulebook, [base, mate]: [&Animal; 2]) -> Vec<(&'s
             Obstacle::SameSex => {
                 ("mate", format!("{base} and {mate} are of the same sex: both are {}", base.traits.sex))
             }
+            Obstacle::OtherSpecies => ("mate", format!("{base} and {mate} are of different species")),
             Obstacle::NeitherMaleNorFemale(role) => {
                 let (field, parent) = of(role);
                 (field, format!("the sex of {parent} is {}; it must be male or female", parent.traits.sex))
@@ -133,6 +141,7 @@ impl StableWrite {
         }
         let (traits, seed) = mistakes.child(book, [&base.traits, &mate.traits], order);
         let name = order.name.as_ref().and_then(|name| mistakes.text("name", name));
+        let born = order.born.as_ref().and_then(|born| mistakes.born(born));
         let tag = match &order.tag {
             Some(tag) => self.free_tag(tag, None, &mut mistakes).await?,
             None => Some(self.fresh_tag().await?),
@@ -156,7 +165,8 @@ impl StableWrite {
         };
         let (sire, dam) = if base.traits.sex == Sex::Male { (base.id, mate.id) } else { (mate.id, base.id) };
         let parents = Parents { sire: Some(sire), dam: Some(dam) };
-        let child = Animal { name, parents, birth: Some(birth.id), ..self.new_animal(tag, traits) };
+        let mut child = Animal { name, born, parents, birth: Some(birth.id), ..self.new_animal(tag, traits) };
+        self.work_out_inbreeding(std::slice::from_mut(&mut child), &[]).await?;
         if book.birth.consumes_parents {
             (base.status, mate.status) = (Status::Consumed, Status::Consumed);
         }
@@ -191,12 +201,8 @@ impl Session {
             )
         };
         let mate = self.existing_animal(mate.ok_or_else(lone)?, "mate").await?;
-        if base.stable != mate.stable {
-            return Err(Error::user(
-                Code::CannotBreed,
-                ["mate"],
-                format!("{base} and {mate} are in different stables"),
-            ));
+        if let Some(reason) = apart([&base, &mate]) {
+            return Err(Error::user(Code::CannotBreed, ["mate"], reason));
         }
         let attempt = Attempt::new(key, &("birthRecord", base.id, mate.id, order))?;
         let mut write = self.begin(base.stable).await?;

@@ -8,7 +8,10 @@ use crate::model::Rulebook;
 use crate::model::draft::Draft;
 
 /// Slugs and rulebooks.
-pub const GAMES: [(&str, &str); 1] = [(super::DEFAULT_GAME, include_str!("../../games/dwm2/rulebook.toml"))];
+pub const GAMES: [(&str, &str); 2] = [
+    (super::DEFAULT_GAME, include_str!("../../games/dwm2/rulebook.toml")),
+    (super::STUDBOOK_GAME, include_str!("../../games/studbook/rulebook.toml")),
+];
 
 /// Built-in ids derive from this, so that all instances agree on them. It must never change.
 const NAMESPACE: Uuid = Uuid::from_u128(0x6b1d_0c5e_9f37_4a82_b6e4_52d8_a07c_31f9);

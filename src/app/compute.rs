@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 use super::{Error, Result};
-use crate::planner::Deadline;
+use crate::deadline::Deadline;
 
 /// One job for each core runs at a time; the others wait their turn.
 pub struct Pool {
@@ -37,14 +37,22 @@ impl Pool {
     {
         let turn =
             self.turns.clone().acquire_owned().await.map_err(|error| Error::Internal(error.to_string()))?;
-        let cancel = CancelOnDrop(Arc::default());
-        let deadline = Deadline::new(time, cancel.0.clone());
-        blocking(move || {
+        at_once(time, move |deadline| {
             let _turn = turn;
-            job(&deadline)
+            job(deadline)
         })
         .await
     }
+}
+
+/// For work that holds a stable's lock, and so must not wait behind searches.
+pub async fn at_once<T: Send + 'static>(
+    time: Duration,
+    job: impl FnOnce(&Deadline) -> T + Send + 'static,
+) -> Result<T> {
+    let cancel = CancelOnDrop(Arc::default());
+    let deadline = Deadline::new(time, cancel.0.clone());
+    blocking(move || job(&deadline)).await
 }
 
 /// For short work that must not wait behind searches.

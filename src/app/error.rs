@@ -47,6 +47,17 @@ impl Error {
         }])
     }
 
+    /// For an input that has a field under another name.
+    pub fn renamed(mut self, field: &str, name: &str) -> Self {
+        if let Self::Refused(errors) = &mut self {
+            errors
+                .iter_mut()
+                .filter(|error| error.field == [field])
+                .for_each(|error| error.field = vec![name.into()]);
+        }
+        self
+    }
+
     /// Moves the mistakes into a part of a larger input.
     pub(super) fn within(mut self, field: &str) -> Self {
         if let Self::Refused(errors) = &mut self {
@@ -94,6 +105,13 @@ impl Mistakes {
         })
     }
 
+    /// Checks a coefficient.
+    pub fn share(&mut self, field: &str, value: Option<f64>) {
+        if let Some(value) = value.filter(|value| !(0.0..=1.0).contains(value)) {
+            self.note(Code::Invalid, field, format!("{field} must be from 0 to 1, not {value}"));
+        }
+    }
+
     /// Checks a name or a tag that the user gives to something.
     pub fn text(&mut self, field: &str, text: &str) -> Option<String> {
         match names::clean(text) {
@@ -139,6 +157,10 @@ impl Mistakes {
             None if self.errors.is_empty() => Err(Error::Internal("a check failed without a reason".into())),
             _ => Err(Error::Refused(self.errors)),
         }
+    }
+
+    pub fn messages(self) -> impl Iterator<Item = String> {
+        self.errors.into_iter().map(|error| error.message)
     }
 
     pub fn check(self) -> Result<()> {

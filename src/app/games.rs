@@ -12,9 +12,15 @@ use crate::model::{Game, Rulebook, UnknownName};
 use crate::planner::Planner;
 use crate::store::{self, Db, GameHead};
 
+const MAX_CACHED_VIEWS: usize = 1_000;
+
 /// The newest revision seen of each game. Every read checks it against the database's.
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<Uuid, Entry>>);
+pub struct Cache {
+    games: Mutex<HashMap<Uuid, Entry>>,
+    /// By stable, a game with that stable's own species.
+    views: Mutex<HashMap<Uuid, Arc<Game>>>,
+}
 
 #[derive(Clone)]
 struct Entry {
@@ -24,12 +30,12 @@ struct Entry {
 
 impl Cache {
     fn get(&self, id: Uuid) -> Option<Entry> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
+        self.games.lock().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
     }
 
     fn keep(&self, game: Game) -> Arc<Game> {
         let fresh = Entry { game: Arc::new(game), planner: Arc::default() };
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.games.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = entries.entry(fresh.game.id).or_insert_with(|| fresh.clone());
         if entry.game.revision < fresh.game.revision {
             *entry = fresh;
@@ -47,6 +53,25 @@ pub struct Imported {
 impl App {
     /// The game at the head's revision, or a later one.
     pub(super) async fn game_at(&self, head: GameHead) -> Result<Arc<Game>> {
+        let game = self.shared_game_at(head).await?;
+        let Some((stable, count)) = head.own_species else { return Ok(game) };
+        let views = || self.games.views.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_current = |view: &Arc<Game>| {
+            view.revision == game.revision && view.ids.species.len() >= game.ids.species.len() + count
+        };
+        if let Some(view) = views().get(&stable).cloned().filter(is_current) {
+            return Ok(view);
+        }
+        let view = with_own_species(&game, &self.store.read().await?.own_species(stable).await?)?;
+        let mut views = views();
+        if views.len() >= MAX_CACHED_VIEWS {
+            views.clear();
+        }
+        views.insert(stable, view.clone());
+        Ok(view)
+    }
+
+    async fn shared_game_at(&self, head: GameHead) -> Result<Arc<Game>> {
         if let Some(entry) = self.games.get(head.id).filter(|entry| entry.game.revision >= head.revision) {
             return Ok(entry.game);
         }
@@ -54,6 +79,10 @@ impl App {
         let game = self.store.snapshot().await?.game(head.id).await?;
         Ok(self.games.keep(game.ok_or_else(|| store::Error::Corrupt(format!("game {}", head.id)))?))
     }
+}
+
+pub(super) fn with_own_species(game: &Game, own: &[(Uuid, String)]) -> Result<Arc<Game>> {
+    Ok(Arc::new(game.with_own_species(own).map_err(|faults| store::Error::Corrupt(format!("{faults:?}")))?))
 }
 
 fn is_slug(slug: &str) -> bool {
@@ -117,6 +146,13 @@ impl Session {
         let mut db = self.app.store.write().await?;
         let (mut head, old) = lock(&mut db, &slug, Uuid::now_v7()).await?;
         let is_new = old.is_none();
+        if let Some(kind) = old.as_ref().map(|old| old.kind).filter(|&kind| kind != book.kind) {
+            let message = format!(
+                "{slug} is a {} game, and cannot become one of another kind; choose a new slug",
+                kind.as_str()
+            );
+            return Err(Error::user(Code::Conflict, ["game"], message));
+        }
         let old = old.unwrap_or_default();
         let book = Rulebook::new(&Draft::of(book).keeping_retired(&old));
         let book = book.map_err(|faults| Error::Internal(format!("{faults:?}")))?;

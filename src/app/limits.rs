@@ -18,5 +18,16 @@ pub const STEP_COST: u32 = 1_000;
 pub const IDEMPOTENCY_KEY_BYTES: usize = 255;
 pub const SLUG_BYTES: usize = 64;
 
+pub const OWN_SPECIES: usize = 1_000;
+/// Of one animal.
+pub const ATTRIBUTES: usize = 256;
+pub const ATTRIBUTE_CHARS: usize = 4_000;
+/// Of a pedigree's completeness.
+pub const COUNTED_GENERATIONS: u32 = 100;
+
+/// For a question about an animal's ancestors.
+pub const LINEAGE_TIME: Duration = Duration::from_secs(30);
+/// For the inbreeding of a whole herd.
+pub const HERD_TIME: Duration = Duration::from_secs(15 * 60);
 pub const USUAL_PLAN_TIME: Duration = Duration::from_secs(2);
 pub const PLAN_TIME: Duration = Duration::from_secs(30);

@@ -8,15 +8,20 @@ mod animals;
 mod births;
 mod builtin;
 mod compute;
+mod copies;
 mod error;
 mod games;
+mod herds;
+mod inbreeding;
 pub mod limits;
+mod lineage;
 mod plan_query;
 mod plans;
 mod play;
 mod saved_plans;
 mod sheets;
 mod stables;
+mod studbooks;
 mod write;
 
 use std::sync::Arc;
@@ -28,17 +33,23 @@ pub use self::animal_input::{NewAnimal, StatsInput};
 pub use self::births::{BirthOrder, Observed};
 pub use self::error::{Code, Error, Result, UserError};
 pub use self::games::Imported;
+pub use self::herds::{Mate, MateQuery, MateRanking};
+pub use self::lineage::Pairing;
 pub use self::plan_query::PlanQuery;
 pub use self::plans::{GamePlan, Planned};
 pub use self::play::Played;
 pub use self::saved_plans::SavedPlan;
 pub use self::sheets::read_plan_offline;
 pub use self::stables::{StableSettings, StableView};
+pub use self::studbooks::{ImportOrder, ImportProgress, ImportReport, inbreeding_of_file};
 use crate::store::Store;
-pub use crate::store::{AnimalFilter, DatabaseUrl, Page, Window};
+pub use crate::store::{AnimalCursor, AnimalFilter, AnimalOrder, DatabaseUrl, Page, SortKey, Window};
 
 /// The slug of the game that is meant where none is named.
 pub const DEFAULT_GAME: &str = "dwm2";
+
+/// The slug of the game of a stable that an import creates, where none is named.
+const STUDBOOK_GAME: &str = "studbook";
 
 /// The account that the first migration creates.
 const LOCAL_ACCOUNT: Uuid = Uuid::from_u128(0x7000_8000_0000_0000_0001);
@@ -46,6 +57,7 @@ const LOCAL_ACCOUNT: Uuid = Uuid::from_u128(0x7000_8000_0000_0000_0001);
 pub struct App {
     store: Store,
     games: games::Cache,
+    herds: herds::Cache,
     compute: compute::Pool,
 }
 
@@ -68,10 +80,16 @@ impl App {
     /// Migrates the database, and installs or updates the built-in games.
     pub async fn open(url: &DatabaseUrl) -> Result<Arc<Self>> {
         let store = Store::open(url).await?;
-        let app = Arc::new(Self { store, games: games::Cache::default(), compute: compute::Pool::new() });
+        let app = Arc::new(Self {
+            store,
+            games: Default::default(),
+            herds: Default::default(),
+            compute: compute::Pool::new(),
+        });
         for (slug, source) in builtin::GAMES {
             app.install_builtin(slug, source).await?;
         }
+        app.upgrade_stables().await?;
         Ok(app)
     }
 
@@ -93,6 +111,11 @@ impl Session {
     /// The account whose stables the caller sees. No account has the nil id.
     fn reader(&self) -> Uuid {
         self.writer().unwrap_or(Uuid::nil())
+    }
+
+    /// Lets a door refuse a caller before it takes in a large upload.
+    pub fn check_may_write(&self) -> Result<()> {
+        self.writer().map(drop)
     }
 
     fn writer(&self) -> Result<Uuid> {

@@ -6,11 +6,11 @@ use uuid::Uuid;
 
 use super::error::Mistakes;
 use super::{Code, Error, PlanQuery, Planned, Result, SavedPlan, Session, builtin, limits};
+use crate::deadline::Deadline;
 use crate::draw::{self, Format, Picture};
 use crate::formats::{plan_file, text};
 use crate::model::{Animal, Game, SpeciesIx};
 use crate::pedigree::Direction;
-use crate::planner::Deadline;
 use crate::sheet::Sheet;
 
 impl From<draw::Error> for Error {
@@ -76,9 +76,13 @@ impl Session {
         let mut mistakes = Mistakes::default();
         let generations = mistakes.number("generations", generations, 1..=limits::PICTURED_GENERATIONS);
         let generations = mistakes.finish(generations)?;
-        let lineage = self.lineage(&[animal.id], Direction::Ancestors, Some(generations)).await?;
-        let ids: Vec<Uuid> =
-            lineage.relatives(animal.id, Some(generations)).iter().map(|relative| relative.id).collect();
+        let lineage =
+            self.lineage(animal.stable, &[animal.id], Direction::Ancestors, Some(generations)).await?;
+        let ids: Vec<Uuid> = lineage
+            .relatives(&[animal.id], Direction::Ancestors, Some(generations))
+            .iter()
+            .map(|relative| relative.id)
+            .collect();
         Ok(Picture::of_pedigree(animal, &self.animals_with_ids(&ids).await?, generations)?)
     }
 

@@ -1,14 +1,16 @@
 //! Finding, creating, changing and deleting stables.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use uuid::Uuid;
 
 use super::error::Mistakes;
-use super::{Code, Error, Page, Result, Session, Window};
-use crate::model::names::{self, quote};
-use crate::model::{EditionIx, Game, HabitatIx, Stable};
-use crate::store::{Db, GameHead};
+use super::write::StableWrite;
+use super::{Code, Error, Page, Result, Session, Window, games, limits};
+use crate::model::names::{self, fold, quote};
+use crate::model::{Animal, EditionIx, Game, HabitatIx, Parents, Stable, Status, Traits};
+use crate::store::GameHead;
 
 /// A stable with its game.
 #[derive(Debug, Clone)]
@@ -29,6 +31,26 @@ impl StableView {
         habitats.sort();
         Some(habitats)
     }
+
+    /// An active animal with no parents, not saved yet.
+    pub(super) fn new_animal(&self, tag: String, traits: Traits) -> Animal {
+        Animal {
+            id: Uuid::now_v7(),
+            stable: self.stable.id,
+            game: self.game.clone(),
+            tag,
+            name: None,
+            status: Status::Active,
+            traits,
+            parents: Parents::default(),
+            inbreeding: 0.0,
+            born: None,
+            birth: None,
+            attributes: Vec::new(),
+            origin: None,
+            revision: self.stable.revision,
+        }
+    }
 }
 
 /// What is `None` stays as it is.
@@ -37,40 +59,87 @@ pub struct StableSettings {
     pub name: Option<String>,
     pub edition: Option<Option<String>>,
     pub habitats: Option<Option<Vec<String>>>,
+    /// Of its own, to add.
+    pub species: Vec<String>,
 }
 
-async fn save(
-    db: &mut Db,
-    mut stable: Stable,
-    game: Arc<Game>,
-    settings: StableSettings,
-) -> Result<StableView> {
-    let mut mistakes = Mistakes::default();
-    let (names, ids) = (&game.book.names, &game.ids);
-    if let Some(name) = settings.name.and_then(|name| mistakes.text("name", &name)) {
-        if parse_id(&name).is_some() {
-            mistakes.note(Code::Invalid, "name", "the name must not look like an id");
+impl StableWrite {
+    async fn apply(&mut self, settings: StableSettings) -> Result<()> {
+        let (stable, mut mistakes) = (&mut self.stable, Mistakes::default());
+        let (names, ids) = (&self.game.book.names, &self.game.ids);
+        if let Some(name) = settings.name.and_then(|name| mistakes.text("name", &name)) {
+            if parse_id(&name).is_some() {
+                mistakes.note(Code::Invalid, "name", "the name must not look like an id");
+            }
+            stable.name = name;
         }
-        stable.name = name;
+        if let Some(edition) = settings.edition {
+            let edition = edition.and_then(|name| mistakes.find("edition", &names.editions, &name));
+            stable.edition = edition.map(|edition| ids.editions[edition.get()]);
+        }
+        if let Some(habitats) = settings.habitats {
+            let habitats = habitats.map(|list| mistakes.find_all("habitats", &names.habitats, &list));
+            stable.habitats =
+                habitats.map(|list| list.iter().map(|habitat| ids.habitats[habitat.get()]).collect());
+        }
+        let species = mistakes.at_most("species", &settings.species, limits::OWN_SPECIES);
+        mistakes.check()?;
+        if !self.db.save_stable(stable).await? {
+            let message = format!("you already have a stable named {}", quote(&stable.name));
+            return Err(Error::user(Code::Conflict, ["name"], message));
+        }
+        self.add_species("species", &Vec::from_iter(species.iter().map(String::as_str))).await.map(drop)
     }
-    if let Some(edition) = settings.edition {
-        let edition = edition.and_then(|name| mistakes.find("edition", &names.editions, &name));
-        stable.edition = edition.map(|edition| ids.editions[edition.get()]);
+
+    /// Gives the stable those of the species that it lacks, and their names. `field` is where they were named.
+    pub(super) async fn add_species(&mut self, field: &str, names: &[&str]) -> Result<Vec<String>> {
+        let (book, mut mistakes) = (&self.game.book, Mistakes::default());
+        let (mut spellings, mut keys) = (HashSet::new(), HashSet::new());
+        let distinct = names.iter().copied().filter(|&name| spellings.insert(name));
+        let is_new = |name: &&str| book.names.species.get(name).is_none() && keys.insert(fold(name));
+        let new: Vec<&str> = distinct.filter(is_new).map(str::trim).collect();
+        if new.is_empty() {
+            return Ok(Vec::new());
+        }
+        let had = self.db.own_species(self.stable.id).await?.len();
+        let Some(&pattern) = self.game.ids.species.first().filter(|_| book.own_species) else {
+            return Err(Error::user(
+                Code::Invalid,
+                [field],
+                format!("a stable of {} has no species of its own", self.game.slug),
+            ));
+        };
+        if had + new.len() > limits::OWN_SPECIES {
+            return Err(Error::user(
+                Code::Limit,
+                [field],
+                format!("a stable has at most {} species of its own", limits::OWN_SPECIES),
+            ));
+        }
+        for name in &new {
+            let colon = fold(name).contains(':').then(|| "must not hold a colon".to_owned());
+            if let Some(reason) = names::clean(name).err().or(colon) {
+                mistakes.note(Code::Invalid, field, format!("the species {} {reason}", quote(name)));
+            }
+        }
+        mistakes.check()?;
+        for name in &new {
+            self.db.add_own_species(&self.stable, pattern, name).await?;
+        }
+        self.game = games::with_own_species(&self.game, &self.db.own_species(self.stable.id).await?[had..])?;
+        Ok(new.into_iter().map(String::from).collect())
     }
-    if let Some(habitats) = settings.habitats {
-        let habitats = habitats.map(|list| mistakes.find_all("habitats", &names.habitats, &list));
-        stable.habitats =
-            habitats.map(|list| list.iter().map(|habitat| ids.habitats[habitat.get()]).collect());
+
+    async fn commit_settings(mut self, settings: StableSettings) -> Result<StableView> {
+        self.apply(settings).await?;
+        let view = self.view();
+        self.commit().await?;
+        Ok(view)
     }
-    mistakes.check()?;
-    if !db.save_stable(&stable).await? {
-        return Err(Error::user(
-            Code::Conflict,
-            ["name"],
-            format!("you already have a stable named {}", quote(&stable.name)),
-        ));
-    }
-    Ok(StableView { stable, game })
+}
+
+fn no_such_stable(reference: &str) -> Error {
+    Error::user(Code::NotFound, ["stable"], format!("you have no stable {}", quote(reference)))
 }
 
 /// Only the hyphenated form, so that 32 digits can still be a name.
@@ -111,41 +180,40 @@ impl Session {
 
     /// Refuses an unknown stable, as the input's `stable`.
     pub(super) async fn existing_stable(&self, reference: &str) -> Result<StableView> {
-        let unknown =
-            || Error::user(Code::NotFound, ["stable"], format!("you have no stable {}", quote(reference)));
-        self.stable(reference).await?.ok_or_else(unknown)
+        self.stable(reference).await?.ok_or_else(|| no_such_stable(reference))
     }
 
-    pub(super) async fn begin_on(&self, reference: &str) -> Result<super::write::StableWrite> {
+    pub(super) async fn begin_on(&self, reference: &str) -> Result<StableWrite> {
         self.writer()?;
         self.begin(self.existing_stable(reference).await?.stable.id).await
     }
 
+    /// A stable that is not saved yet.
+    async fn begin_blank(&self, game: &str) -> Result<StableWrite> {
+        let (account, game) = (self.writer()?, self.existing_game(game).await?);
+        let (id, name) = (Uuid::now_v7(), String::new());
+        let stable = Stable { id, account, game: game.id, name, revision: 1, edition: None, habitats: None };
+        Ok(StableWrite { db: self.app.store.write().await?, stable, game })
+    }
+
+    /// Creates the stable that the input's `stable` names, in a transaction that goes on.
+    pub(super) async fn begin_new(&self, game: &str, name: &str) -> Result<StableWrite> {
+        if parse_id(name).is_some() {
+            return Err(no_such_stable(name));
+        }
+        let mut write = self.begin_blank(game).await?;
+        let settings = StableSettings { name: Some(name.into()), ..StableSettings::default() };
+        write.apply(settings).await.map_err(|error| error.renamed("name", "stable"))?;
+        Ok(write)
+    }
+
     pub async fn create_stable(&self, game: &str, settings: StableSettings) -> Result<StableView> {
-        let account = self.writer()?;
-        let game = self.existing_game(game).await?;
-        let id = Uuid::now_v7();
-        let stable = Stable {
-            id,
-            account,
-            game: game.id,
-            name: String::new(),
-            revision: 1,
-            edition: None,
-            habitats: None,
-        };
         let settings = StableSettings { name: Some(settings.name.unwrap_or_default()), ..settings };
-        let mut db = self.app.store.write().await?;
-        let view = save(&mut db, stable, game, settings).await?;
-        db.commit().await?;
-        Ok(view)
+        self.begin_blank(game).await?.commit_settings(settings).await
     }
 
     pub async fn update_stable(&self, reference: &str, settings: StableSettings) -> Result<StableView> {
-        let mut write = self.begin_on(reference).await?;
-        let view = save(&mut write.db, write.stable.clone(), write.game.clone(), settings).await?;
-        write.commit().await?;
-        Ok(view)
+        self.begin_on(reference).await?.commit_settings(settings).await
     }
 
     /// Deletes a stable with all that is in it, and gives its id.

@@ -7,9 +7,13 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{Code, Error, Result, Session, StableView, limits};
-use crate::model::{Animal, Game, Parents, Stable, Status, Traits};
+use super::{App, Code, Error, Result, Session, StableView, limits};
+use crate::model::{Animal, Game, Stable, Traits};
 use crate::store::{Db, StoredAnimal};
+
+const LOADED_AT_ONCE: usize = 10_000;
+/// From this many new animals on, the database's idea of a stable's size is out of date.
+const MANY_ANIMALS: usize = 1_000;
 
 /// Holds the stable's lock, so what it reads stays true. Dropping it undoes everything.
 pub(super) struct StableWrite {
@@ -52,14 +56,22 @@ pub(super) fn first_answer_is_gone() -> Error {
     Error::user(Code::Conflict, ["idempotencyKey"], message)
 }
 
+pub(super) fn stable_is_gone() -> Error {
+    Error::user(Code::NotFound, [], "the stable has just been deleted")
+}
+
+impl App {
+    pub(super) async fn begin(&self, account: Uuid, stable: Uuid) -> Result<StableWrite> {
+        let mut db = self.store.write().await?;
+        db.lock_stable(account, stable).await?;
+        let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(stable_is_gone)?;
+        Ok(StableWrite { db, stable, game: self.game_at(head).await? })
+    }
+}
+
 impl Session {
     pub(super) async fn begin(&self, stable: Uuid) -> Result<StableWrite> {
-        let account = self.writer()?;
-        let mut db = self.app.store.write().await?;
-        db.lock_stable(account, stable).await?;
-        let gone = || Error::user(Code::NotFound, [], "the stable has just been deleted");
-        let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(gone)?;
-        Ok(StableWrite { db, stable, game: self.app.game_at(head).await? })
+        self.app.begin(self.writer()?, stable).await
     }
 }
 
@@ -110,20 +122,20 @@ impl StableWrite {
         self.with_game(stored)
     }
 
-    /// An active animal with no parents, not saved yet.
     pub fn new_animal(&self, tag: String, traits: Traits) -> Animal {
-        Animal {
-            id: Uuid::now_v7(),
-            stable: self.stable.id,
-            game: self.game.clone(),
-            tag,
-            name: None,
-            status: Status::Active,
-            traits,
-            parents: Parents::default(),
-            birth: None,
-            revision: self.stable.revision,
+        self.view().new_animal(tag, traits)
+    }
+
+    /// Saves new animals, however many, and tells `progress` how many are done.
+    pub async fn load(&mut self, animals: &[Animal], progress: impl Fn(usize)) -> Result<()> {
+        for (batch, animals) in animals.chunks(LOADED_AT_ONCE).enumerate() {
+            progress(batch * LOADED_AT_ONCE);
+            self.db.load_animals(animals).await?;
         }
+        if animals.len() >= MANY_ANIMALS {
+            self.db.update_statistics().await?;
+        }
+        Ok(())
     }
 
     /// Stamps animals with this revision, and saves them.

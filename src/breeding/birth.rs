@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use crate::model::{BirthSettings, Rulebook, Sex, SkillIx, SpeciesIx, Stats, Traits};
+use crate::model::{BirthSettings, Kind, ParentRole, Rulebook, Sex, SkillIx, SpeciesIx, Stats, Traits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -14,6 +14,7 @@ pub enum Role {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Obstacle {
     SameSex,
+    OtherSpecies,
     NeitherMaleNorFemale(Role),
     BelowLevel(Role),
     RetiredSpecies(Role),
@@ -28,7 +29,15 @@ pub fn obstacles(book: &Rulebook, base: &Traits, mate: &Traits) -> Vec<Obstacle>
         found.extend(book[parent.species].retired.then_some(Obstacle::RetiredSpecies(role)));
     }
     found.extend((base.sex == mate.sex && base.sex.opposite().is_some()).then_some(Obstacle::SameSex));
+    found.extend(
+        (book.kind == Kind::Natural && base.species != mate.species).then_some(Obstacle::OtherSpecies),
+    );
     found
+}
+
+/// Whether the rules let an animal be a sire, or a dam. One of unknown sex may be either.
+pub fn may_be_parent(_book: &Rulebook, parent: &Traits, role: ParentRole) -> bool {
+    Some(parent.sex) != role.sex().opposite()
 }
 
 /// The child of a pair, given the species that [`super::outcome`] names and its sex.

@@ -6,6 +6,6 @@ mod recipes;
 #[cfg(test)]
 mod tests;
 
-pub use birth::{Obstacle, Role, child, child_plus, draw_sex, learnable, obstacles};
-pub use outcome::{Outcome, Pair, outcome};
+pub use birth::{Obstacle, Role, child, child_plus, draw_sex, learnable, may_be_parent, obstacles};
+pub use outcome::{Outcome, Pair, outcome, outcomes};
 pub use recipes::{Group, Link, Recipe, recipes};

@@ -5,6 +5,8 @@ mod plan;
 mod plan_text;
 mod serve;
 mod sheets;
+mod studbooks;
+mod transfer;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -41,10 +43,12 @@ enum Command {
     Check(sheets::Check),
     /// Draw a plan file, or an animal's pedigree
     Draw(sheets::Draw),
-    /// Create or replace a game from a rulebook
-    Import(games::Import),
-    /// Print a game's rulebook
-    Export(games::Export),
+    /// Read a game's rules, or a stable's animals, from a file
+    Import(transfer::Import),
+    /// Print a game's rulebook, or a stable's animals
+    Export(transfer::Export),
+    /// Print every animal's inbreeding as CSV
+    Inbreeding(studbooks::Inbreeding),
     /// Print the GraphQL schema
     Schema,
 }
@@ -102,6 +106,7 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Draw(draw) => draw.run(database).await,
         Command::Import(import) => import.run(database).await,
         Command::Export(export) => export.run(database).await,
+        Command::Inbreeding(inbreeding) => inbreeding.run(database).await,
         Command::Schema => print(Api::new().sdl()),
     }
 }
@@ -130,8 +135,12 @@ impl Database {
     }
 }
 
-/// Reads a text file of at most `most` bytes. `-` is standard input.
 fn read_text(path: &Path, most: usize) -> Result<String, Failure> {
+    Ok(text::decode(&read_bytes(path, most)?))
+}
+
+/// Reads a file of at most `most` bytes. `-` is standard input.
+fn read_bytes(path: &Path, most: usize) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let mut fill = |source: &mut dyn Read| source.take(most as u64 + 1).read_to_end(&mut bytes);
     let read = if path == "-" {
@@ -142,7 +151,7 @@ fn read_text(path: &Path, most: usize) -> Result<String, Failure> {
     if read.map_err(|error| format!("cannot read {}: {error}", path.display()))? > most {
         return Err(format!("{} is longer than the limit of {most} bytes", path.display()).into());
     }
-    Ok(text::decode(&bytes))
+    Ok(bytes)
 }
 
 /// Writes to stdout. A reader that stops early, as `head` does, is no failure.

@@ -3,4 +3,5 @@
 pub mod plan_file;
 pub mod rulebook;
 pub mod saved_plan;
+pub mod studbook;
 pub mod text;

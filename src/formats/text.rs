@@ -20,7 +20,7 @@ pub fn decode(bytes: &[u8]) -> String {
 /// Drops a byte order mark, and ends every line in `\n`.
 pub fn normalize(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}');
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() }
 }
 
 #[cfg(test)]

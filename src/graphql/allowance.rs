@@ -8,7 +8,9 @@ use async_graphql::{Context, ErrorExtensionValues, ServerError, ServerResult, Va
 
 const MAX_VALUES: usize = 500_000;
 const MAX_SEARCHES: usize = 50;
+const MAX_EXPORTS: usize = 10;
 const MAX_PICTURES: usize = 250;
+const MAX_LINEAGE_MEASURES: usize = 5_000;
 
 /// What one request has used.
 #[derive(Clone, Default)]
@@ -28,15 +30,28 @@ impl Allowance {
         ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_PICTURES).map_err(|error| error.message.into())
     }
 
+    pub fn spend_on_export(ctx: &Context<'_>) -> async_graphql::Result<()> {
+        ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_EXPORTS).map_err(|error| error.message.into())
+    }
+
+    /// For a kinship, or another measure that takes a pass over a pedigree.
+    pub fn spend_on_lineage(ctx: &Context<'_>) -> async_graphql::Result<()> {
+        ctx.data_unchecked::<Self>()
+            .spend(MAX_VALUES / MAX_LINEAGE_MEASURES)
+            .map_err(|error| error.message.into())
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0.load(Ordering::Relaxed) > MAX_VALUES
     }
 
     pub fn error() -> ServerError {
         let message = format!(
-            "the answer would hold more than {MAX_VALUES} values, with a search counted as {} and a picture as {}; ask for less at a time",
+            "the answer would hold more than {MAX_VALUES} values, with an export counted as {}, a search as {}, a picture as {} and a kinship as {}; ask for less at a time",
+            MAX_VALUES / MAX_EXPORTS,
             MAX_VALUES / MAX_SEARCHES,
-            MAX_VALUES / MAX_PICTURES
+            MAX_VALUES / MAX_PICTURES,
+            MAX_VALUES / MAX_LINEAGE_MEASURES
         );
         let mut extensions = ErrorExtensionValues::default();
         extensions.set("code", "LIMIT");

@@ -1,6 +1,5 @@
-//! Animals and their relatives.
+//! Animals.
 
-use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, Result, SimpleObject};
@@ -8,15 +7,17 @@ use uuid::Uuid;
 
 use super::allowance::Allowance;
 use super::birth::Birth;
-use super::connection::{AnimalConnection, Paging, RelativeConnection};
+use super::connection::{AnimalConnection, MateConnection, Paging, RelativeConnection};
+use super::herd::{Mate, MateRanking, PoolInput};
 use super::picture::Picture;
+use super::relatives::{PedigreeCompleteness, reach};
 use super::skill::Skill;
 use super::species::Species;
 use super::stable::Stable;
 use super::values::{AnimalStatus, Sex, Stats};
-use super::{int, loader, session};
-use crate::app::{Code, Error, Page};
-use crate::pedigree::{self, Direction};
+use super::{loader, session};
+use crate::app::{self, Code, Error, MateQuery, limits};
+use crate::pedigree::Direction;
 use crate::{breeding, model};
 
 pub struct Animal(pub Arc<model::Animal>);
@@ -27,13 +28,13 @@ impl From<model::Animal> for Animal {
     }
 }
 
-/// An ancestor or a descendant.
+/// Something of the owner's own that is noted about an animal, such as its colour.
 #[derive(SimpleObject)]
-pub struct Relative {
-    /// The relative.
-    animal: Animal,
-    /// 1 for a parent or a child, 2 for a grandparent or a grandchild, and so on.
-    generation: i32,
+struct Attribute<'a> {
+    /// As in the heading of an imported column.
+    name: &'a str,
+    /// Never empty.
+    value: &'a str,
 }
 
 impl Animal {
@@ -41,39 +42,9 @@ impl Animal {
         Ok(loader(ctx).animal(id).await?.map(Self))
     }
 
-    /// Reads the animals of just one page of relatives.
-    async fn page(
-        ctx: &Context<'_>,
-        paging: Paging,
-        relatives: Vec<pedigree::Relative>,
-    ) -> Result<Page<(String, Relative)>> {
-        let mut page = paging.cut(ctx, relatives)?;
-        let items = std::mem::take(&mut page.items);
-        let animals = loader(ctx).animals(items.iter().map(|(_, relative)| relative.id)).await?;
-        let mut animals: HashMap<Uuid, _> =
-            animals.into_iter().map(|animal| (animal.id, Self(animal))).collect();
-        let items = items.into_iter().filter_map(|(cursor, pedigree::Relative { id, generation })| {
-            Some((cursor, Relative { animal: animals.remove(&id)?, generation: int(generation) }))
-        });
-        Ok(page.with_items(items.collect()))
+    fn has_levels(&self) -> bool {
+        self.0.game.book.kind == model::Kind::Synthesis
     }
-
-    async fn relatives(
-        &self,
-        ctx: &Context<'_>,
-        direction: Direction,
-        generations: Option<i32>,
-        paging: Paging,
-    ) -> Result<Page<(String, Relative)>> {
-        let negative = |_| Error::user(Code::Invalid, [], "generations must not be negative");
-        let generations = generations.map(u32::try_from).transpose().map_err(negative)?;
-        Self::page(ctx, paging, loader(ctx).relatives(&[self.0.id], direction, generations).await?.concat())
-            .await
-    }
-}
-
-fn animals_only(page: Page<(String, Relative)>) -> AnimalConnection {
-    AnimalConnection(page.map(|(cursor, relative)| (cursor, relative.animal)))
 }
 
 /// One individual.
@@ -111,22 +82,37 @@ impl Animal {
 
     /// Its level; null in a game without levels.
     async fn level(&self) -> Option<u8> {
-        Some(self.0.traits.level)
+        self.has_levels().then_some(self.0.traits.level)
     }
 
     /// The highest level that it can reach; null in a game without levels.
     async fn level_cap(&self) -> Option<u8> {
-        Some(self.0.game.book.level_cap(self.0.traits.species, self.0.traits.plus))
+        self.has_levels().then(|| self.0.game.book.level_cap(self.0.traits.species, self.0.traits.plus))
     }
 
     /// Its plus; null in a game without plus.
     async fn plus(&self) -> Option<u8> {
-        Some(self.0.traits.plus)
+        self.has_levels().then_some(self.0.traits.plus)
     }
 
     /// Whether it is still at hand.
     async fn status(&self) -> AnimalStatus {
         self.0.status.into()
+    }
+
+    /// When it was born, as exactly as that is known: `2012`, `2012-05` or `2012-05-31`.
+    async fn born(&self) -> Option<String> {
+        self.0.born.map(|born| born.to_string())
+    }
+
+    /// What its owner has noted about it.
+    async fn attributes(&self) -> Vec<Attribute<'_>> {
+        self.0.attributes.iter().map(|(name, value)| Attribute { name, value }).collect()
+    }
+
+    /// For a copy, where it was taken from, as `stable/tag`.
+    async fn copied_from(&self) -> Option<&str> {
+        self.0.origin.as_ref().map(|origin| origin.note.as_str())
     }
 
     /// Its stats. Those of a simulated child lack the 5% that compatible personalities add in DWM2.
@@ -193,10 +179,12 @@ impl Animal {
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<AnimalConnection> {
-        Ok(animals_only(
-            self.relatives(ctx, Direction::Descendants, Some(1), Paging { first, after, last, before })
-                .await?,
-        ))
+        Self::connection(
+            ctx,
+            Paging { first, after, last, before },
+            self.children_of(ctx, Some(self.0.id)).await?,
+        )
+        .await
     }
 
     /// The other children of its parents, oldest first.
@@ -209,15 +197,7 @@ impl Animal {
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
         #[graphql(desc = "Whether those that share just one parent count.", default = true)] half: bool,
     ) -> Result<AnimalConnection> {
-        let parents: Vec<Uuid> = self.0.parents.known().collect();
-        let mut shared_parents: BTreeMap<Uuid, usize> = BTreeMap::new();
-        for child in loader(ctx).relatives(&parents, Direction::Descendants, Some(1)).await?.concat() {
-            *shared_parents.entry(child.id).or_default() += 1;
-        }
-        let siblings =
-            shared_parents.into_iter().filter(|&(id, shared)| id != self.0.id && (half || shared == 2));
-        let siblings = siblings.map(|(id, _)| pedigree::Relative { id, generation: 0 }).collect();
-        Ok(animals_only(Self::page(ctx, Paging { first, after, last, before }, siblings).await?))
+        Self::connection(ctx, Paging { first, after, last, before }, self.sibling_ids(ctx, half).await?).await
     }
 
     /// Each ancestor once, at its nearest generation, nearest first; never the animal itself.
@@ -230,10 +210,7 @@ impl Animal {
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<RelativeConnection> {
-        Ok(RelativeConnection(
-            self.relatives(ctx, Direction::Ancestors, generations, Paging { first, after, last, before })
-                .await?,
-        ))
+        self.relatives(ctx, Direction::Ancestors, generations, Paging { first, after, last, before }).await
     }
 
     /// Each descendant once, at its nearest generation, nearest first; never the animal itself.
@@ -246,9 +223,83 @@ impl Animal {
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<RelativeConnection> {
-        Ok(RelativeConnection(
-            self.relatives(ctx, Direction::Descendants, generations, Paging { first, after, last, before })
-                .await?,
+        self.relatives(ctx, Direction::Descendants, generations, Paging { first, after, last, before }).await
+    }
+
+    /// Wright's coefficient, from 0 to 1: its parents' kinship. Null only with an error, when its deadline passes.
+    async fn inbreeding(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "As if nothing were known past this many generations; null is exact.")] generations: Option<i32>,
+    ) -> Result<Option<f64>> {
+        let Some(depth) = reach(generations)? else { return Ok(Some(self.0.inbreeding)) };
+        self.measure(ctx, Some(depth), move |it, id, deadline| it.inbreeding_within(id, depth, deadline))
+            .await
+            .map(Some)
+    }
+
+    /// The expected share of its genes that comes from an ancestor: 0.25 for a grandparent on one side.
+    async fn gene_share(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The ancestor.")] ancestor: ID,
+    ) -> Result<Option<f64>> {
+        let ancestor = session(ctx).existing_animal(&ancestor, "ancestor").await?.id;
+        self.measure(ctx, None, move |it, id, _| Some(it.gene_share(id, ancestor))).await.map(Some)
+    }
+
+    /// How much of its pedigree is known, and so how far its inbreeding can be trusted.
+    async fn pedigree_completeness(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How far back to count, from 1 to 100.", default = 5)] generations: i32,
+    ) -> Result<Option<PedigreeCompleteness>> {
+        let most = limits::COUNTED_GENERATIONS;
+        let depth = u32::try_from(generations).ok().filter(|depth| (1..=most).contains(depth));
+        let depth = depth.ok_or_else(|| {
+            Error::user(Code::Invalid, [], format!("generations must be from 1 to {most}, not {generations}"))
+        })?;
+        self.measure(ctx, None, move |it, id, _| Some(it.completeness(id, depth).into())).await.map(Some)
+    }
+
+    /// The mean of its kinship with each active animal of its stable, itself included if it is one.
+    /// Null if there is none.
+    async fn mean_kinship(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only these are compared with.")] among: Option<PoolInput>,
+    ) -> Result<Option<f64>> {
+        loader(ctx).mean_kinship(&self.0, PoolInput::pool(among, &self.0.game)?).await
+    }
+
+    /// The animals of its stable that can breed with it now, the best first.
+    async fn mates(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "What counts as best.", default_with = "MateRanking::OffspringInbreeding")] rank_by: MateRanking,
+        #[graphql(desc = "Only those whose offspring would be at most this inbred.")] max_inbreeding: Option<
+            f64,
+        >,
+        #[graphql(desc = "Only these are listed, and mean kinship is with these.")] among: Option<PoolInput>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<MateConnection> {
+        Allowance::spend_on_lineage(ctx)?;
+        let query = MateQuery {
+            pool: PoolInput::pool(among, &self.0.game)?,
+            ranking: rank_by.into(),
+            max_inbreeding,
+        };
+        let mates = session(ctx).mates(self.0.clone(), query).await?;
+        let node = |app::Mate { offspring_inbreeding, mean_kinship, .. }, animal| Mate {
+            animal,
+            offspring_inbreeding,
+            mean_kinship,
+        };
+        Ok(MateConnection(
+            Self::page(ctx, Paging { first, after, last, before }, mates, |it| it.id, node).await?,
         ))
     }
 }

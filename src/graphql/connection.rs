@@ -4,9 +4,11 @@ use std::str::FromStr;
 
 use async_graphql::{Context, Object, Result, SimpleObject};
 
-use super::animal::{Animal, Relative};
+use super::animal::Animal;
 use super::birth::Birth;
+use super::herd::{Generation, Mate, MeanKinship};
 use super::int;
+use super::relatives::Relative;
 use super::skill::Skill;
 use super::species::Species;
 use super::stable::Stable;
@@ -124,6 +126,9 @@ macro_rules! connection {
 
 connection!(AnimalConnection, AnimalEdge, Animal);
 connection!(BirthConnection, BirthEdge, Birth);
+connection!(GenerationConnection, GenerationEdge, Generation);
+connection!(MateConnection, MateEdge, Mate);
+connection!(MeanKinshipConnection, MeanKinshipEdge, MeanKinship);
 connection!(RelativeConnection, RelativeEdge, Relative);
 connection!(SkillConnection, SkillEdge, Skill);
 connection!(SpeciesConnection, SpeciesEdge, Species);

@@ -2,18 +2,28 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, Object, Result, SimpleObject};
+use async_graphql::{Context, Enum, ID, Object, Result, SimpleObject};
 
 use super::connection::{Paging, SkillConnection, SpeciesConnection};
 use super::recipe::Outcome;
 use super::skill::Skill;
 use super::species::Species;
 use crate::app::{Code, Error};
-use crate::breeding::{Pair, outcome};
+use crate::breeding::{Pair, outcomes};
 use crate::model::names::search as matches;
 use crate::model::{self, FamilyIx, HabitatIx, UnknownName};
 
 pub struct Game(pub Arc<model::Game>);
+
+/// How a game's pairs breed.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::Kind")]
+enum GameKind {
+    /// An ordered pair gives one certain child.
+    Synthesis,
+    /// Parents have litters by chance, and live on.
+    Natural,
+}
 
 pub(super) fn not_found(unknown: UnknownName) -> Error {
     Error::user(Code::NotFound, [], unknown)
@@ -40,6 +50,11 @@ impl Game {
     /// Sources, credits and gaps.
     async fn about(&self) -> Option<&str> {
         self.0.book.about.as_deref()
+    }
+
+    /// How its pairs breed.
+    async fn kind(&self) -> GameKind {
+        self.0.book.kind.into()
     }
 
     /// The editions, which share all rules but differ in what can be caught.
@@ -129,7 +144,8 @@ impl Game {
         let out_of_range =
             || Error::user(Code::Invalid, [], format!("plus must be from 0 to {most}, not {plus}"));
         let plus = u8::try_from(plus).ok().filter(|&plus| plus <= most).ok_or_else(out_of_range)?;
-        Ok(vec![Outcome(self.0.clone(), outcome(book, Pair { base: base?, mate: mate?, plus, link }))])
+        let outcomes = outcomes(book, Pair { base: base?, mate: mate?, plus, link });
+        Ok(outcomes.into_iter().map(|outcome| Outcome(self.0.clone(), outcome)).collect())
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Nothing is cached, so a field after a mutation sees that mutation.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use async_graphql::Result;
@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::app::{self, Session, StableView};
 use crate::model::{Animal, Birth};
-use crate::pedigree::{Direction, Lineage, Relative};
+use crate::pedigree::{Direction, Lineage, Pool};
 
 pub struct Loader(DataLoader<Batches>);
 
@@ -55,8 +55,9 @@ loads!(OffspringOf => Vec<Arc<Animal>>, |session, ids| {
     litters
 });
 
+/// An animal; and its stable, and which way and how far to go from it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct LineageOf(Uuid, (Direction, Option<u32>));
+struct LineageOf(Uuid, (Uuid, Direction, Option<u32>));
 
 #[async_graphql::async_trait::async_trait]
 impl dataloader::Loader<LineageOf> for Batches {
@@ -67,9 +68,31 @@ impl dataloader::Loader<LineageOf> for Batches {
         let mut animals_by_reach: HashMap<_, Vec<Uuid>> = HashMap::new();
         keys.iter().for_each(|key| animals_by_reach.entry(key.1).or_default().push(key.0));
         let mut loaded = HashMap::new();
-        for (reach, animals) in animals_by_reach {
-            let lineage = Arc::new(self.0.lineage(&animals, reach.0, reach.1).await?);
+        for (reach @ (stable, direction, generations), animals) in animals_by_reach {
+            let lineage = self.0.lineage(stable, &animals, direction, generations).await?;
             loaded.extend(animals.into_iter().map(|animal| (LineageOf(animal, reach), lineage.clone())));
+        }
+        Ok(loaded)
+    }
+}
+
+/// An animal; and its stable, and those to compare it with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct MeanKinshipOf(Uuid, (Uuid, Pool));
+
+#[async_graphql::async_trait::async_trait]
+impl dataloader::Loader<MeanKinshipOf> for Batches {
+    type Value = f64;
+    type Error = Arc<app::Error>;
+
+    async fn load(&self, keys: &[MeanKinshipOf]) -> Loaded<MeanKinshipOf, f64> {
+        let mut loaded = HashMap::new();
+        for group @ (stable, pool) in keys.iter().map(|key| key.1).collect::<HashSet<_>>() {
+            let (herd, means) =
+                self.0.ask_herd(stable, move |herd| (herd.clone(), herd.mean_kinships(pool))).await?;
+            let mean =
+                |key: &MeanKinshipOf| Some((*key, means.as_ref()?[herd.lineage.position(key.0)? as usize]));
+            loaded.extend(keys.iter().filter(|key| key.1 == group).filter_map(mean));
         }
         Ok(loaded)
     }
@@ -103,17 +126,22 @@ impl Loader {
         Ok(self.0.load_one(StableId(id)).await?.ok_or("the stable has just been deleted")?)
     }
 
-    /// The relatives of each of `animals`, in their order.
-    pub async fn relatives(
+    /// At least an animal's relatives within `generations`.
+    pub async fn lineage(
         &self,
-        animals: &[Uuid],
+        stable: Uuid,
+        animal: Uuid,
         direction: Direction,
         generations: Option<u32>,
-    ) -> Result<Vec<Vec<Relative>>> {
-        let key = |&animal: &Uuid| LineageOf(animal, (direction, generations));
-        let lineages = self.0.load_many(animals.iter().map(key)).await?;
-        let relatives =
-            |animal: &Uuid| lineages.get(&key(animal)).map(|lineage| lineage.relatives(*animal, generations));
-        Ok(animals.iter().filter_map(relatives).collect())
+    ) -> Result<Arc<Lineage>> {
+        Ok(self
+            .0
+            .load_one(LineageOf(animal, (stable, direction, generations)))
+            .await?
+            .ok_or("no lineage was read")?)
+    }
+
+    pub async fn mean_kinship(&self, animal: &Animal, pool: Pool) -> Result<Option<f64>> {
+        Ok(self.0.load_one(MeanKinshipOf(animal.id, (animal.stable, pool))).await?)
     }
 }

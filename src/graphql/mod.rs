@@ -6,11 +6,14 @@
 
 mod allowance;
 mod animal;
+mod animal_list;
 mod birth;
 mod connection;
 mod errors;
 mod game;
 mod guard;
+mod herd;
+mod kinship;
 mod loader;
 mod mutations;
 mod picture;
@@ -18,6 +21,7 @@ mod plan;
 mod plan_input;
 mod query;
 mod recipe;
+mod relatives;
 mod repairs;
 mod saved_plan;
 mod sheet;

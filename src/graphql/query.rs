@@ -6,13 +6,19 @@ use super::allowance::Allowance;
 use super::animal::Animal;
 use super::connection::{Paging, StableConnection};
 use super::game::Game;
+use super::kinship::{Kinship, Pairing};
 use super::plan_input::{PlanInput, PlanPayload};
 use super::saved_plan::SavedPlan;
 use super::session;
 use super::sheet::PlanSheet;
 use super::stable::Stable;
+use crate::model;
 
 pub struct Query;
+
+async fn pair(ctx: &Context<'_>, [a, b]: [ID; 2]) -> Result<Option<[model::Animal; 2]>> {
+    Ok(session(ctx).animal(&a).await?.zip(session(ctx).animal(&b).await?).map(Into::into))
+}
 
 /// What can be read. Names of species, skills, families and habitats match whatever their case and spacing.
 #[Object]
@@ -60,6 +66,28 @@ impl Query {
         #[graphql(desc = "Its id. Wherever an animal's id is taken, `stable name/tag` will do too.")] id: ID,
     ) -> Result<Option<Animal>> {
         Ok(session(ctx).animal(&id).await?.map(Animal::from))
+    }
+
+    /// How two animals are related; null if there is no such animal.
+    async fn kinship(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "One animal.")] a: ID,
+        #[graphql(desc = "The other.")] b: ID,
+    ) -> Result<Option<Kinship>> {
+        let Some(pair) = pair(ctx, [a, b]).await? else { return Ok(None) };
+        Kinship::of(ctx, pair.each_ref()).await.map(Some)
+    }
+
+    /// A trial mating: nothing is recorded. Null if there is no such animal.
+    async fn pairing(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The parent that is chosen first.")] base: ID,
+        #[graphql(desc = "The other parent.")] mate: ID,
+        #[graphql(desc = "Whether they breed over the link cable.", default = false)] link: bool,
+    ) -> Result<Option<Pairing>> {
+        Ok(pair(ctx, [base, mate]).await?.map(|parents| Pairing::new(ctx, parents, link)))
     }
 
     /// The cheapest ways to a monster, from what is owned and what can be caught. Nothing is recorded.

@@ -6,9 +6,11 @@ use async_graphql::{Context, ID, Object, Result, SimpleObject};
 
 use super::allowance::Allowance;
 use super::animal::Animal;
+use super::animal_list::{AnimalOrder, Cursor, born_range, species_id};
 use super::birth::Birth;
 use super::connection::{AnimalConnection, BirthConnection, Paging};
-use super::game::{Game, Habitat, not_found};
+use super::game::{Game, Habitat};
+use super::herd::Herd;
 use super::plan::Plan;
 use super::saved_plan::SavedPlan;
 use super::species::Species;
@@ -32,7 +34,7 @@ impl Stable {
         &self.0.stable.name
     }
 
-    /// The game whose rules its animals follow.
+    /// The game whose rules its animals follow, with any species that belong to this stable alone.
     async fn game(&self) -> Game {
         Game(self.0.game.clone())
     }
@@ -47,7 +49,7 @@ impl Stable {
         Some(self.0.habitats()?.into_iter().map(|habitat| Habitat(self.0.game.clone(), habitat)).collect())
     }
 
-    /// Its animals, in the order in which they were recorded.
+    /// Its animals. A cursor stays valid while animals come and go.
     async fn animals(
         &self,
         ctx: &Context<'_>,
@@ -58,15 +60,43 @@ impl Stable {
         #[graphql(desc = "Only those with this status.")] status: Option<AnimalStatus>,
         #[graphql(desc = "Only those of this sex.")] sex: Option<Sex>,
         #[graphql(desc = "Only those of this species.")] species: Option<String>,
+        #[graphql(
+            desc = "Only those born in or after this year, month or day: `2012`, `2012-05` or `2012-05-31`."
+        )]
+        born_from: Option<String>,
+        #[graphql(desc = "Only those born in or before this year, month or day.")] born_to: Option<String>,
+        #[graphql(desc = "Only those whose name holds this, whatever its case and spacing.")] name: Option<
+            String,
+        >,
+        #[graphql(desc = "Only those that are at least this inbred.")] min_inbreeding: Option<f64>,
+        #[graphql(desc = "Only those that are at most this inbred.")] max_inbreeding: Option<f64>,
+        #[graphql(desc = "Only those with no known parent, or only the others.")] founder: Option<bool>,
+        #[graphql(desc = "What to sort by.", default_with = "AnimalOrder::Recorded")] order_by: AnimalOrder,
+        #[graphql(desc = "Whether the order is reversed.", default = false)] descending: bool,
     ) -> Result<AnimalConnection> {
-        let game = &self.0.game;
-        let species =
-            species.map(|name| game.book.names.species.find(&name)).transpose().map_err(not_found)?;
-        let species = species.map(|species| game.species_id(species));
-        let filter = AnimalFilter { status: status.map(Into::into), sex: sex.map(Into::into), species };
-        let page =
-            session(ctx).animals(&self.0, filter, Paging { first, after, last, before }.window(ctx)?).await?;
-        Ok(AnimalConnection(page.map(|animal| (animal.id.to_string(), animal.into()))))
+        let filter = AnimalFilter {
+            status: status.map(Into::into),
+            sex: sex.map(Into::into),
+            species: species_id(&self.0.game, species)?,
+            born: born_range(born_from, born_to)?,
+            name,
+            inbreeding: [min_inbreeding, max_inbreeding],
+            founder,
+        };
+        let window = Paging { first, after, last, before }.window(ctx)?.map(|Cursor(cursor)| cursor);
+        let page = session(ctx).animals(&self.0, &filter, (order_by.into(), descending), window).await?;
+        Ok(AnimalConnection(page.map(|(cursor, animal)| (Cursor(cursor).to_string(), animal.into()))))
+    }
+
+    /// Its pedigree as a whole: founders, generations and mean kinship.
+    async fn herd(&self, ctx: &Context<'_>) -> Result<Herd> {
+        Herd::of(ctx, &self.0).await
+    }
+
+    /// Its animals as the CSV that `stableImport` reads. `GET /stables/{stable}/animals` gives it as a file.
+    async fn csv(&self, ctx: &Context<'_>) -> Result<String> {
+        Allowance::spend_on_export(ctx)?;
+        Ok(session(ctx).export_animals(&self.0.stable.id.to_string()).await?)
     }
 
     /// One of its animals.

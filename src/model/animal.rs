@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Game, Rulebook, SkillIx, SpeciesIx, Stats};
+use super::{Born, Game, Rulebook, SkillIx, SpeciesIx, Stats};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -112,6 +112,31 @@ impl Traits {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ParentRole {
+    Sire,
+    Dam,
+}
+
+impl ParentRole {
+    pub const BOTH: [Self; 2] = [Self::Sire, Self::Dam];
+
+    pub fn as_str(self) -> &'static str {
+        if self == Self::Sire { "sire" } else { "dam" }
+    }
+
+    /// The sex that usually has it.
+    pub fn sex(self) -> Sex {
+        if self == Self::Sire { Sex::Male } else { Sex::Female }
+    }
+}
+
+impl fmt::Display for ParentRole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Parents {
     pub sire: Option<Uuid>,
@@ -119,9 +144,27 @@ pub struct Parents {
 }
 
 impl Parents {
+    /// In the order of [`ParentRole::BOTH`].
+    pub fn both(self) -> [Option<Uuid>; 2] {
+        [self.sire, self.dam]
+    }
+
+    pub fn in_role(&mut self, role: ParentRole) -> &mut Option<Uuid> {
+        if role == ParentRole::Sire { &mut self.sire } else { &mut self.dam }
+    }
+
     pub fn known(self) -> impl Iterator<Item = Uuid> {
         self.sire.into_iter().chain(self.dam)
     }
+}
+
+/// Where an animal was copied from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Origin {
+    /// The first original's id, which all of its copies share.
+    pub animal: Uuid,
+    /// As `stable/tag`.
+    pub note: String,
 }
 
 #[derive(Debug, Clone)]
@@ -136,9 +179,49 @@ pub struct Animal {
     pub status: Status,
     pub traits: Traits,
     pub parents: Parents,
+    pub inbreeding: f64,
+    pub born: Option<Born>,
     pub birth: Option<Uuid>,
+    /// The owner's own names and values. No value is empty.
+    pub attributes: Vec<(String, String)>,
+    pub origin: Option<Box<Origin>>,
     /// The stable's revision when it last changed.
     pub revision: i64,
+}
+
+impl Animal {
+    /// An empty value removes it.
+    pub fn set_attribute(&mut self, name: &str, value: &str) {
+        match (self.attributes.iter().position(|attribute| attribute.0 == name), value) {
+            (None, "") => {}
+            (None, _) => self.attributes.push((name.into(), value.into())),
+            (Some(at), "") => drop(self.attributes.remove(at)),
+            (Some(at), _) => self.attributes[at].1 = value.into(),
+        }
+    }
+
+    /// The animal with its traits pointing into another revision of its game, or another stable's view
+    /// of it. `None` if that lacks its species or one of its skills.
+    pub fn seen_in(&self, game: &Arc<Game>) -> Option<Self> {
+        let (own, traits) = (&self.game, &self.traits);
+        let by_name =
+            || game.book.names.species.get(&own.book[traits.species].name).filter(|_| game.id == own.id);
+        let skills = |list: &[SkillIx]| {
+            list.iter().map(|&it| game.skill_with_id(own.skill_id(it))).collect::<Option<_>>()
+        };
+        let traits = Traits {
+            species: game.species_with_id(own.species_id(traits.species)).or_else(by_name)?,
+            known_skills: skills(&traits.known_skills)?,
+            inherited_skills: skills(&traits.inherited_skills)?,
+            ..*traits
+        };
+        Some(Self { game: game.clone(), traits, ..self.clone() })
+    }
+
+    /// What it shares with its copies in other stables.
+    pub fn identity(&self) -> Uuid {
+        self.origin.as_ref().map_or(self.id, |origin| origin.animal)
+    }
 }
 
 /// How messages name an animal: `Slib (Slime, tag 7)`.

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::names::fold;
-use super::{BirthSettings, Rulebook, Side, SkillIx, Stats};
+use super::{BirthSettings, Kind, Rulebook, Side, SkillIx, Stats};
 
 /// A name, and the line on which it was written (0 if it is from no file).
 #[derive(Debug, Clone, Eq)]
@@ -30,6 +30,8 @@ impl<T: Into<String>> From<T> for Name {
 pub struct Draft {
     pub name: String,
     pub about: Option<String>,
+    pub kind: Kind,
+    pub own_species: bool,
     pub birth: BirthSettings,
     pub editions: Vec<Name>,
     pub habitats: Vec<Name>,
@@ -66,6 +68,12 @@ pub struct SpeciesDraft {
     /// A habitat, and the edition if only one has the species there.
     pub found_in: Vec<(Name, Option<Name>)>,
     pub retired: bool,
+}
+
+impl SpeciesDraft {
+    pub fn renamed(&self, name: Name) -> Self {
+        Self { name, ..self.clone() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -170,6 +178,8 @@ impl Draft {
         Self {
             name: book.name.clone(),
             about: book.about.clone(),
+            kind: book.kind,
+            own_species: book.own_species,
             birth: book.birth.clone(),
             editions: book.editions.iter().map(Name::from).collect(),
             habitats: book.habitats.iter().map(Name::from).collect(),
@@ -219,6 +229,8 @@ impl Draft {
         Self {
             name: pick(&self.name, &base.name, &update.name).clone(),
             about: pick(&self.about, &base.about, &update.about).clone(),
+            kind: self.kind,
+            own_species: pick(self.own_species, base.own_species, update.own_species),
             birth: pick(&self.birth, &base.birth, &update.birth).clone(),
             editions: merge(&self.editions, &base.editions, &update.editions),
             habitats: merge(&self.habitats, &base.habitats, &update.habitats),

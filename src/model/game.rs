@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use uuid::Uuid;
 
-use super::{EditionIx, HabitatIx, RuleIx, Rulebook, SkillIx, SpeciesIx};
+use super::draft::{Draft, Name, Record};
+use super::{EditionIx, Fault, HabitatIx, RuleIx, Rulebook, SkillIx, SpeciesIx};
 
 #[derive(Debug)]
 pub struct Game {
@@ -18,7 +19,7 @@ pub struct Game {
 }
 
 /// Each list is in the order of the rulebook's.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct GameIds {
     pub editions: Vec<Uuid>,
     pub habitats: Vec<Uuid>,
@@ -33,6 +34,21 @@ impl Game {
         let species_by_id = ids.species.iter().copied().zip((0..).map(SpeciesIx::new)).collect();
         let skills_by_id = ids.skills.iter().copied().zip((0..).map(SkillIx::new)).collect();
         Self { id, slug, revision, book, ids, species_by_id, skills_by_id }
+    }
+
+    /// The game as one stable sees it: with that stable's own species, which take after the first.
+    pub fn with_own_species(&self, own: &[(Uuid, String)]) -> Result<Self, Vec<Fault>> {
+        let (mut draft, mut ids) = (Draft::of(&self.book), self.ids.clone());
+        let no_pattern = || vec![Fault { line: 0, message: "the game has no species".into() }];
+        let pattern = draft.species.first().cloned().ok_or_else(no_pattern)?;
+        for (id, name) in own {
+            // The game may have gained a species of that name since.
+            let is_taken = draft.species.iter().any(|species| species.key() == Name::from(name).key());
+            let name = if is_taken { format!("{name:.60} ({id})") } else { name.clone() };
+            draft.species.push(pattern.renamed(name.into()));
+            ids.species.push(*id);
+        }
+        Ok(Self::new(self.id, self.slug.clone(), self.revision, Rulebook::new(&draft)?, ids))
     }
 
     pub fn species_with_id(&self, id: Uuid) -> Option<SpeciesIx> {

@@ -1,6 +1,7 @@
 //! Plain types for games, stables and animals. They know nothing of storage or of any door.
 
 mod animal;
+mod born;
 pub mod draft;
 mod game;
 pub mod names;
@@ -10,7 +11,8 @@ mod settings;
 mod stable;
 mod stats;
 
-pub use animal::{Animal, Birth, Parents, Sex, Status, Traits};
+pub use animal::{Animal, Birth, Origin, ParentRole, Parents, Sex, Status, Traits};
+pub use born::Born;
 pub use game::{Game, GameIds};
 pub use names::UnknownName;
 pub use resolve::Fault;
@@ -18,6 +20,6 @@ pub use rulebook::{
     EditionIx, Family, FamilyIx, HabitatIx, Rule, RuleIx, Rulebook, Side, Sighting, Skill, SkillIx, Species,
     SpeciesIx,
 };
-pub use settings::{BirthSettings, PlusBonus, StatSettings};
+pub use settings::{BirthSettings, Kind, PlusBonus, StatSettings};
 pub use stable::Stable;
 pub use stats::{STAT_NAMES, Stats};

@@ -53,6 +53,8 @@ impl Rulebook {
         Ok(Self {
             name: draft.name.clone(),
             about: draft.about.clone(),
+            kind: draft.kind,
+            own_species: draft.own_species,
             birth: draft.birth.clone(),
             editions: draft.editions.iter().map(|name| name.text.clone()).collect(),
             habitats: draft.habitats.iter().map(|name| name.text.clone()).collect(),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::names::NameIndex;
-use super::{BirthSettings, Sex, Stats};
+use super::{BirthSettings, Kind, Sex, Stats};
 
 macro_rules! index {
     ($name:ident, $list:ident, $item:ty) => {
@@ -47,6 +47,9 @@ index!(RuleIx, rules, Rule);
 pub struct Rulebook {
     pub name: String,
     pub about: Option<String>,
+    pub kind: Kind,
+    /// Whether a stable may add species of its own, which take after the first.
+    pub own_species: bool,
     pub birth: BirthSettings,
     pub editions: Vec<String>,
     pub habitats: Vec<String>,

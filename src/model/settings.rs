@@ -2,6 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// An ordered pair gives one certain child.
+    #[default]
+    Synthesis,
+    /// Parents have litters by chance, and live on.
+    Natural,
+}
+
+impl Kind {
+    pub fn parse(word: &str) -> Option<Self> {
+        [Self::Synthesis, Self::Natural].into_iter().find(|kind| kind.as_str() == word)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Synthesis => "synthesis",
+            Self::Natural => "natural",
+        }
+    }
+}
+
 /// How a game turns two parents into a child, apart from the child's species.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BirthSettings {
@@ -42,6 +64,12 @@ pub struct StatSettings {
 }
 
 impl BirthSettings {
+    /// A natural game has no levels, plus or skills to learn.
+    pub fn natural() -> Self {
+        let none = Self { max_level: 1, max_plus: 0, max_skills: 0, ..Self::default() };
+        Self { consumes_parents: false, plus_bonuses: Vec::new(), ..none }
+    }
+
     pub fn plus_bonus(&self, level_sum: u16) -> u8 {
         let reached = self.plus_bonuses.iter().rfind(|step| step.level_sum <= level_sum);
         reached.map_or(0, |step| step.bonus)

@@ -17,13 +17,14 @@ use std::ops::Range;
 pub use options::Breedable;
 pub use plan::{Catch, Lesson, MAX_STEPS, Monster, Plan, Source, Step, only_in};
 pub use progress::Progress;
-pub use request::{Deadline, Owned, Policy, Request};
+pub use request::{Owned, Policy, Request};
 pub use solver::{MAX_SKILL_LINES, skill_lines};
 pub use unreachable::{Opening, Unreachable};
 
 use self::sets::Sets;
 use self::solver::{Goal, Problem, Solution};
 use crate::breeding::{self, Recipe};
+use crate::deadline::Deadline;
 use crate::model::names::list;
 use crate::model::{Rulebook, SpeciesIx, Traits};
 

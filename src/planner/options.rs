@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::solver::{self, Goal, Problem, Solution};
-use super::{Deadline, Plan, Planner, Request, finish};
+use super::{Plan, Planner, Request, finish};
 use crate::breeding::{Pair, obstacles, outcome};
+use crate::deadline::Deadline;
 use crate::model::{Rulebook, SpeciesIx, Traits};
 
 #[derive(Debug)]

@@ -1,8 +1,4 @@
-//! What a player asks for, and how long they will wait.
-
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+//! What a player asks for.
 
 use uuid::Uuid;
 
@@ -87,27 +83,5 @@ impl Request {
     /// The level at which a monster breeds, if it is at level `current` now.
     pub fn breeding_level(&self, book: &Rulebook, species: SpeciesIx, plus: u8, current: u8) -> u8 {
         self.level.min(book.level_cap(species, plus)).max(current)
-    }
-}
-
-/// Ends a search when its time is up, or when the one who asked for it has gone.
-#[derive(Debug, Clone)]
-pub struct Deadline {
-    at: Instant,
-    cancelled: Arc<AtomicBool>,
-}
-
-impl Deadline {
-    pub fn new(within: Duration, cancelled: Arc<AtomicBool>) -> Self {
-        Self { at: Instant::now() + within, cancelled }
-    }
-
-    pub fn has_passed(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed) || Instant::now() >= self.at
-    }
-
-    /// A deadline for one part of the work, which leaves the rest of the time to the others.
-    pub(super) fn share(&self, parts: u32) -> Self {
-        Self::new(self.at.saturating_duration_since(Instant::now()) / parts, self.cancelled.clone())
     }
 }

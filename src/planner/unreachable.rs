@@ -3,7 +3,8 @@
 use uuid::Uuid;
 
 use super::solver::{Goal, Problem, Solution, solve};
-use super::{Deadline, Plan, Planner, Policy, Request};
+use super::{Plan, Planner, Policy, Request};
+use crate::deadline::Deadline;
 use crate::model::names::list;
 use crate::model::{EditionIx, HabitatIx, Rulebook, SpeciesIx};
 

@@ -4,6 +4,7 @@ mod access;
 mod graphql;
 mod pictures;
 mod playground;
+mod studbooks;
 
 use std::io;
 use std::net::SocketAddr;
@@ -63,6 +64,7 @@ impl Server {
             .route("/graphql", get(graphql::get).post(graphql::post))
             .route("/healthz", get(health))
             .route("/pictures/{file}", get(pictures::get))
+            .route("/stables/{stable}/animals", get(studbooks::get).put(studbooks::put))
             .merge(playground::routes())
             .layer(DefaultBodyLimit::max(graphql::MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self.shared.clone(), access::identify))

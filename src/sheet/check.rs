@@ -2,11 +2,11 @@
 
 use super::{Formula, Sheet};
 use crate::breeding::{Pair, outcome};
+use crate::deadline::Deadline;
 use crate::formats::plan_file::Severity::{Error, Warning};
 use crate::model::names::list;
 use crate::model::{Rulebook, Side, SpeciesIx};
 use crate::pedigree;
-use crate::planner::Deadline;
 
 /// How many exceptions of a family are named.
 const NAMED_EXCEPTIONS: usize = 12;

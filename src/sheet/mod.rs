@@ -9,10 +9,10 @@ use std::collections::HashMap;
 
 pub use convert::plan_file;
 
+use crate::deadline::Deadline;
 use crate::formats::plan_file::{self, Place, Problem, Severity, Spec, Statement};
 use crate::model::names::fold;
 use crate::model::{Rulebook, Side, UnknownName};
-use crate::planner::Deadline;
 
 /// Suggesting a name compares it with every species, so only the first unknown kinds get a suggestion.
 const SUGGESTED_KINDS: usize = 100;

@@ -1,13 +1,13 @@
-//! Animals, and the links between parents and children.
+//! Reading and writing whole animals.
 
 use std::sync::Arc;
 
 use uuid::Uuid;
 
-use super::sql::{Db, Row, STAT_COLUMNS, Sql, Value, values};
-use super::{Error, GameHead, Page, Result, Window};
-use crate::model::{Animal, Game, Parents, Sex, Stable, Status, Traits};
-use crate::pedigree::Direction;
+use super::sql::{Db, ROWS_PER_READ, Row, STAT_COLUMNS, Sql, Value, values};
+use super::{Error, GameHead, Result};
+use crate::model::names::fold;
+use crate::model::{Animal, Born, Game, Origin, Parents, Sex, Stable, Status, Traits};
 
 /// An animal's rows, one for each of its skills. They become an [`Animal`] with the game at hand.
 pub struct StoredAnimal {
@@ -15,20 +15,13 @@ pub struct StoredAnimal {
     rows: Vec<Row>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct AnimalFilter {
-    pub status: Option<Status>,
-    pub sex: Option<Sex>,
-    pub species: Option<Uuid>,
-}
-
-/// Past this depth, counting generations in SQL costs more than fetching the whole lineage.
-const MAX_COUNTED_GENERATIONS: u32 = 32;
-
-const ANIMALS: &str = "SELECT a.*, s.game_id, g.revision AS game_revision, k.skill_id, k.known FROM animals a
-    JOIN stables s ON s.id = a.stable_id JOIN games g ON g.id = s.game_id
+const ANIMALS: &str =
+    "SELECT a.*, s.game_id, s.own_species_count, g.revision AS game_revision, k.skill_id, k.known
+    FROM animals a JOIN stables s ON s.id = a.stable_id JOIN games g ON g.id = s.game_id
     LEFT JOIN animal_skills k ON k.animal_id = a.id WHERE s.account_id = $1 AND";
 const IN_ORDER: &str = "ORDER BY a.id, k.position";
+/// Keeps each animal's rows together. For the order of ids, SQLite would go through the whole stable.
+const IN_ANY_ORDER: &str = "ORDER BY a.tag || '', k.position";
 
 impl StoredAnimal {
     fn group(rows: Vec<Row>) -> Result<Vec<Self>> {
@@ -38,7 +31,7 @@ impl StoredAnimal {
             let id = row.get("id")?;
             match animals.last_mut().filter(|_| last_id == Some(id)) {
                 Some(last) => last.rows.push(row),
-                None => animals.push(Self { game: GameHead::from_row(&row)?, rows: vec![row] }),
+                None => animals.push(Self { game: GameHead::of_stable(&row)?, rows: vec![row] }),
             }
             last_id = Some(id);
         }
@@ -70,6 +63,8 @@ impl StoredAnimal {
                 skills.push(game.skill_with_id(skill).ok_or_else(|| foreign(skill))?);
             }
         }
+        let attributes = row.get::<Option<String>>("attributes")?.map(|json| serde_json::from_str(&json));
+        let origin = row.get::<Option<Uuid>>("origin_id")?.zip(row.get("origin_note")?);
         Ok(Animal {
             id: row.get("id")?,
             stable: row.get("stable_id")?,
@@ -79,18 +74,67 @@ impl StoredAnimal {
             status: row.word("status", Status::parse)?,
             traits,
             parents: parents(row)?,
+            inbreeding: row.get("inbreeding")?,
+            born: Born::from_number(row.get("born")?),
             birth: row.get("birth_id")?,
+            attributes: attributes
+                .unwrap_or(Ok(Vec::new()))
+                .map_err(|error| Error::Corrupt(error.to_string()))?,
+            origin: origin.map(|(animal, note)| Box::new(Origin { animal, note })),
             revision: row.get("revision")?,
         })
     }
 }
 
-fn parents(row: &Row) -> Result<Parents> {
+/// Sorts after every name.
+pub(super) const NO_NAME: &str = "\u{10ffff}";
+const NO_DATE: i64 = -1;
+
+const COLUMNS: [&str; 4] = [
+    "id, stable_id, tag, name, name_key, status, birth_id, revision",
+    "sire_id, dam_id, inbreeding, born, attributes, origin_id, origin_note",
+    "species_id, sex, level, plus",
+    STAT_COLUMNS,
+];
+const SKILL_COLUMNS: [&str; 1] = ["animal_id, position, skill_id, known"];
+
+fn row(animal: &Animal) -> Vec<Value> {
+    let Animal { id, stable, ref game, ref traits, parents, inbreeding, born, birth, revision, .. } = *animal;
+    let (name, origin) = (animal.name.as_deref(), animal.origin.as_deref());
+    let name_key = name.map_or(NO_NAME.into(), fold);
+    let attributes =
+        (!animal.attributes.is_empty()).then(|| serde_json::json!(animal.attributes).to_string());
+    let mut row =
+        values![id, stable, animal.tag.as_str(), name, name_key, animal.status.as_str(), birth, revision];
+    row.extend(values![
+        parents.sire,
+        parents.dam,
+        inbreeding,
+        born.map_or(NO_DATE, Born::number),
+        attributes
+    ]);
+    row.extend(values![origin.map(|it| it.animal), origin.map(|it| it.note.as_str())]);
+    row.extend(values![game.species_id(traits.species), traits.sex.as_str(), traits.level, traits.plus]);
+    row.extend(traits.stats.map(Value::from));
+    row
+}
+
+fn skill_rows(Animal { id, game, traits, .. }: &Animal) -> impl Iterator<Item = Vec<Value>> {
+    let known = traits.known_skills.iter().map(|&skill| (skill, true));
+    let skills = known.chain(traits.inherited_skills.iter().map(|&skill| (skill, false))).zip(0_i64..);
+    skills.map(|((skill, known), at)| values![*id, at, game.skill_id(skill), known])
+}
+
+pub(super) fn parents(row: &Row) -> Result<Parents> {
     Ok(Parents { sire: row.get("sire_id")?, dam: row.get("dam_id")? })
 }
 
 fn animals_of(account: Uuid) -> Sql {
     Sql::with(ANIMALS, values![account])
+}
+
+fn animals_in(stable: &Stable) -> Sql {
+    animals_of(stable.account).push("a.stable_id =").bind(stable.id)
 }
 
 impl Db {
@@ -100,10 +144,8 @@ impl Db {
     }
 
     pub async fn animals_tagged(&mut self, stable: &Stable, tags: &[&str]) -> Result<Vec<StoredAnimal>> {
-        let of_stable = || animals_of(stable.account).push("a.stable_id =").bind(stable.id);
-        StoredAnimal::group(
-            self.all_for(tags, |tags| of_stable().push("AND a.tag").within(tags).push(IN_ORDER)).await?,
-        )
+        let sql = |tags: &[&str]| animals_in(stable).push("AND a.tag").within(tags).push(IN_ANY_ORDER);
+        StoredAnimal::group(self.all_for(tags, sql).await?)
     }
 
     pub async fn offspring(&mut self, account: Uuid, births: &[Uuid]) -> Result<Vec<StoredAnimal>> {
@@ -121,83 +163,54 @@ impl Db {
         )
     }
 
-    pub async fn animal_ids(
-        &mut self,
-        stable: Uuid,
-        filter: AnimalFilter,
-        window: Window<Uuid>,
-    ) -> Result<Page<Uuid>> {
-        let conditions = [
-            filter.status.map(|status| ("AND status =", Value::from(status.as_str()))),
-            filter.sex.map(|sex| ("AND sex =", sex.as_str().into())),
-            filter.species.map(|species| ("AND species_id =", species.into())),
-        ];
-        self.page_of_ids(window, |sql| {
-            let sql = sql.push("FROM animals WHERE stable_id =").bind(stable);
-            conditions.iter().flatten().fold(sql, |sql, (text, value)| sql.push(text).bind(value.clone()))
-        })
-        .await
-    }
-
     pub async fn species_ever_owned(&mut self, stable: Uuid) -> Result<Vec<Uuid>> {
         let sql = Sql::with("SELECT DISTINCT species_id FROM animals WHERE stable_id = $1", values![stable]);
         self.all(sql).await?.iter().map(|row| row.get("species_id")).collect()
     }
 
-    /// The parents of `roots`, and of at least their relatives within `generations`.
-    pub async fn lineage(
+    /// Those of a stable's animals that are one of these, or a copy of one.
+    pub async fn animals_with_identities(
         &mut self,
-        roots: &[Uuid],
-        direction: Direction,
-        generations: Option<u32>,
-    ) -> Result<Vec<(Uuid, Parents)>> {
-        let counted = generations.filter(|&generations| generations <= MAX_COUNTED_GENERATIONS);
-        let link = match direction {
-            Direction::Ancestors => "a.id IN (w.sire_id, w.dam_id)",
-            Direction::Descendants => "a.sire_id = w.id OR a.dam_id = w.id",
-        };
-        // Uncounted, the depth stays 0, so that UNION visits each animal once.
-        let (increment, depth) = counted.map_or((0, 1), |generations| (1, generations));
-        let sql = |roots: &[Uuid]| {
-            let start = "WITH RECURSIVE w (id, sire_id, dam_id, depth) AS (
-                SELECT id, sire_id, dam_id, CAST(0 AS BIGINT) FROM animals WHERE id";
-            (Sql::with(start, values![increment, depth]).within(roots))
-                .push("UNION SELECT a.id, a.sire_id, a.dam_id, w.depth + $1 FROM w JOIN animals a ON")
-                .push(link)
-                .push("WHERE w.depth < $2) SELECT DISTINCT id, sire_id, dam_id FROM w")
-        };
-        self.all_for(roots, sql).await?.iter().map(|row| Ok((row.get("id")?, parents(row)?))).collect()
+        stable: &Stable,
+        ids: &[Uuid],
+    ) -> Result<Vec<StoredAnimal>> {
+        let mut found = Vec::new();
+        for column in ["AND a.id", "AND a.origin_id"] {
+            let sql = |ids: &[Uuid]| animals_in(stable).push(column).within(ids).push(IN_ANY_ORDER);
+            found.extend(StoredAnimal::group(self.all_for(ids, sql).await?)?);
+        }
+        Ok(found)
+    }
+
+    /// Takes several statements, so it needs a snapshot or the stable's lock.
+    pub async fn all_animals(&mut self, stable: &Stable, game: &Arc<Game>) -> Result<Vec<Animal>> {
+        let mut animals: Vec<Animal> = Vec::new();
+        loop {
+            let sql = animals_of(stable.account).push("a.id IN (SELECT id FROM animals WHERE stable_id =");
+            let sql =
+                sql.bind(stable.id).push("AND id >").bind(animals.last().map_or(Uuid::nil(), |it| it.id));
+            let sql = sql.push("ORDER BY id LIMIT").bind(ROWS_PER_READ as u32).push(")").push(IN_ORDER);
+            let batch = StoredAnimal::into_animals(StoredAnimal::group(self.all(sql).await?)?, game)?;
+            let is_last = batch.len() < ROWS_PER_READ;
+            animals.extend(batch);
+            if is_last {
+                return Ok(animals);
+            }
+        }
     }
 
     /// Inserts or replaces animals of a locked stable.
     pub async fn save_animals(&mut self, animals: &[Animal]) -> Result<()> {
-        let (mut rows, mut skill_rows) = (Vec::new(), Vec::new());
-        for Animal { id, stable, game, tag, name, status, traits, parents, birth, revision } in animals {
-            let mut row =
-                values![*id, *stable, tag.as_str(), name.clone(), status.as_str(), *birth, *revision];
-            row.extend(values![
-                game.species_id(traits.species),
-                traits.sex.as_str(),
-                traits.level,
-                traits.plus
-            ]);
-            row.extend(values![parents.sire, parents.dam].into_iter().chain(traits.stats.map(Value::from)));
-            rows.push(row);
-            let known = traits.known_skills.iter().map(|&skill| (skill, true));
-            let skills =
-                known.chain(traits.inherited_skills.iter().map(|&skill| (skill, false))).zip(0_i64..);
-            skill_rows
-                .extend(skills.map(|((skill, known), at)| values![*id, at, game.skill_id(skill), known]));
-        }
-        let columns = [
-            "id, stable_id, tag, name, status, birth_id, revision",
-            "species_id, sex, level, plus, sire_id, dam_id",
-            STAT_COLUMNS,
-        ];
-        self.upsert("animals", &columns, rows).await?;
+        self.upsert("animals", &COLUMNS, animals.iter().map(row).collect()).await?;
         let ids: Vec<Uuid> = animals.iter().map(|animal| animal.id).collect();
         self.all_for(&ids, |ids| Sql::new("DELETE FROM animal_skills WHERE animal_id").within(ids)).await?;
-        self.insert("animal_skills", &["animal_id, position, skill_id, known"], skill_rows).await
+        self.insert("animal_skills", &SKILL_COLUMNS, animals.iter().flat_map(skill_rows).collect()).await
+    }
+
+    /// Inserts new animals of a locked stable, by the fastest way that the database has.
+    pub async fn load_animals(&mut self, animals: &[Animal]) -> Result<()> {
+        self.load("animals", &COLUMNS, animals.iter().map(row).collect()).await?;
+        self.load("animal_skills", &SKILL_COLUMNS, animals.iter().flat_map(skill_rows).collect()).await
     }
 
     pub async fn remove_animal(&mut self, stable: &Stable, id: Uuid) -> Result<()> {

@@ -7,19 +7,27 @@ use uuid::Uuid;
 use super::sql::{Db, Row, Sql, values};
 use super::{Error, Result};
 use crate::model::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
-use crate::model::{BirthSettings, Game, GameIds, PlusBonus, Rulebook, StatSettings};
+use crate::model::{BirthSettings, Game, GameIds, Kind, PlusBonus, Rulebook, StatSettings};
 
 /// Enough of a game to tell whether a cached copy is current.
 #[derive(Debug, Clone, Copy)]
 pub struct GameHead {
     pub id: Uuid,
     pub revision: i64,
+    /// A stable that has species of its own, and how many.
+    pub own_species: Option<(Uuid, usize)>,
 }
 
 impl GameHead {
     /// Reads the columns `game_id` and `game_revision`.
     pub(super) fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self { id: row.get("game_id")?, revision: row.get("game_revision")? })
+        Ok(Self { id: row.get("game_id")?, revision: row.get("game_revision")?, own_species: None })
+    }
+
+    /// Reads `stable_id` and `own_species_count` too.
+    pub(super) fn of_stable(row: &Row) -> Result<Self> {
+        let own_species = Some((row.get("stable_id")?, row.number("own_species_count")?));
+        Ok(Self { own_species: own_species.filter(|own| own.1 > 0), ..Self::from_row(row)? })
     }
 }
 
@@ -77,14 +85,14 @@ impl Db {
     /// Takes several statements, so it needs a snapshot or the game's lock.
     /// Gives `None` for a game that has only just been locked into being.
     pub async fn game(&mut self, id: Uuid) -> Result<Option<Game>> {
-        let sql = "SELECT slug, name, about, revision, b.* FROM games JOIN birth_settings b ON b.game_id = id WHERE id = $1";
+        let sql = "SELECT slug, name, about, kind, own_species, revision, b.* FROM games JOIN birth_settings b ON b.game_id = id WHERE id = $1";
         let Some(game) = self.first(Sql::with(sql, values![id])).await? else { return Ok(None) };
         let editions = self.records("editions", id, "AND NOT retired").await?;
         let habitats = self.records("habitats", id, "AND NOT retired").await?;
         // A negative position marks a family that another one's alias has replaced.
         let families = self.records("families", id, "AND position >= 0").await?;
         let skills = self.records("skills", id, "").await?;
-        let species = self.records("species", id, "").await?;
+        let species = self.records("species", id, "AND stable_id IS NULL").await?;
         let rules = self.records("rules", id, "AND NOT retired").await?;
         let ingredients = self.lists("skill_ingredients", "skill_id", "skills", id).await?;
         let natural_skills = self.lists("species_skills", "species_id", "species", id).await?;
@@ -96,6 +104,8 @@ impl Db {
         let draft = Draft {
             name: game.get("name")?,
             about: game.get("about")?,
+            kind: game.word("kind", Kind::parse)?,
+            own_species: game.get("own_species")?,
             birth,
             editions: each(&editions, |row| names.of(row, "id"))?,
             habitats: each(&habitats, |row| names.of(row, "id"))?,

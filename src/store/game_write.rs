@@ -116,7 +116,8 @@ impl Db {
         self.save_settings(game.id, book).await?;
 
         let diffs = [editions, habitats, families, skills, species, rules];
-        Ok((&old.name, &old.about, &old.birth) != (&new.name, &new.about, &new.birth)
+        Ok((&old.name, &old.about, old.own_species, &old.birth)
+            != (&new.name, &new.about, new.own_species, &new.birth)
             || diffs.iter().any(|diff| !diff.changed.is_empty() || !diff.dropped.is_empty()))
     }
 
@@ -155,7 +156,7 @@ impl Db {
         columns: &[&'static str],
         row: impl Fn(usize) -> Vec<Value>,
     ) -> Result<()> {
-        let GameHead { id: game, revision } = diff.game;
+        let GameHead { id: game, revision, .. } = diff.game;
         let rows = diff.changed.iter().map(|(at, key)| {
             [values![diff.ids[*at], game, key.as_str(), *at as i64, revision], row(*at)].concat()
         });
@@ -192,8 +193,12 @@ impl Db {
 
     async fn save_settings(&mut self, game: Uuid, book: &Rulebook) -> Result<()> {
         let (birth, stats) = (&book.birth, book.birth.stats);
-        let sql = "UPDATE games SET name = $2, about = $3 WHERE id = $1";
-        self.run(Sql::with(sql, values![game, book.name.as_str(), book.about.clone()])).await?;
+        let sql = "UPDATE games SET name = $2, about = $3, kind = $4, own_species = $5 WHERE id = $1";
+        self.run(Sql::with(
+            sql,
+            values![game, book.name.as_str(), book.about.clone(), book.kind.as_str(), book.own_species],
+        ))
+        .await?;
         let columns = [
             "game_id, min_level, max_level, max_plus, levels_per_plus, max_skills, consumes_parents",
             "stat_max, stat_divisor, capped_percent, even_plus_percent, even_plus_from, link_percent",

@@ -1,17 +1,22 @@
 //! All the SQL, written once for SQLite and Postgres.
 
+mod animal_list;
 mod animals;
 mod births;
+mod bulk;
 mod game_read;
 mod game_write;
 mod keys;
+mod lineage;
 mod open;
+mod own_species;
 mod paging;
 mod saved_plans;
 mod sql;
 mod stables;
 
-pub use animals::{AnimalFilter, StoredAnimal};
+pub use animal_list::{AnimalCursor, AnimalFilter, AnimalOrder, SortKey};
+pub use animals::StoredAnimal;
 pub use game_read::GameHead;
 pub use open::{DatabaseUrl, Store};
 pub use paging::{Page, Window};

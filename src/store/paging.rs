@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::Result;
-use super::sql::{Db, Sql};
+use super::sql::{Db, Row, Sql, Value, values};
 
 /// The first or last `size` items between two cursors.
 #[derive(Debug, Clone, Copy)]
@@ -14,6 +14,13 @@ pub struct Window<Cursor> {
     pub from_end: bool,
     /// Counting a long list costs more than reading a page of it.
     pub wants_total: bool,
+}
+
+impl<Cursor> Window<Cursor> {
+    pub fn map<Other>(self, change: impl Fn(Cursor) -> Other) -> Window<Other> {
+        let Self { after, before, size, from_end, wants_total } = self;
+        Window { after: after.map(&change), before: before.map(&change), size, from_end, wants_total }
+    }
 }
 
 #[derive(Debug)]
@@ -36,26 +43,44 @@ impl<T> Page<T> {
     }
 }
 
+/// The columns by which a list is sorted. Together they tell its rows apart.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    pub columns: &'static [&'static str],
+    pub descending: bool,
+}
+
 impl Db {
-    /// Pages through rows by id, which is the order in which they were made.
-    /// `rows` appends `FROM … WHERE …`.
-    pub(super) async fn page_of_ids(
+    /// Pages through rows by keyset. `rows` appends `FROM … WHERE …`, and a cursor has a value for
+    /// each of the order's columns.
+    pub(super) async fn page(
         &mut self,
-        window: Window<Uuid>,
+        select: Sql,
         rows: impl Fn(Sql) -> Sql,
-    ) -> Result<Page<Uuid>> {
-        let mut sql = rows(Sql::new("SELECT id"));
-        for (comparison, cursor) in [("AND id >", window.after), ("AND id <", window.before)] {
+        order: Order,
+        window: Window<Vec<Value>>,
+    ) -> Result<Page<Row>> {
+        let (has_after, has_before) = (window.after.is_some(), window.before.is_some());
+        let listed = |sql: Sql, suffix: &'static str| {
+            let columns = order.columns.iter().enumerate();
+            columns.fold(sql, |sql, (at, column)| {
+                sql.push(if at == 0 { "" } else { "," }).push(column).push(suffix)
+            })
+        };
+        let mut sql = rows(select);
+        for (cursor, is_start) in [(window.after, true), (window.before, false)] {
             if let Some(cursor) = cursor {
-                sql = sql.push(comparison).bind(cursor);
+                let comparison = if is_start == order.descending { ") <" } else { ") >" };
+                sql = listed(sql.push("AND ("), "").push(comparison).rows([cursor]);
             }
         }
-        let order = if window.from_end { "ORDER BY id DESC LIMIT" } else { "ORDER BY id LIMIT" };
-        let found = self.all(sql.push(order).bind(window.size + 1)).await?;
-        let has_more = found.len() > window.size as usize;
-        let mut items: Vec<Uuid> =
-            found.iter().take(window.size as usize).map(|row| row.get("id")).collect::<Result<_>>()?;
-        items.sort_unstable();
+        let sql = listed(sql.push("ORDER BY"), if window.from_end == order.descending { "" } else { "DESC" });
+        let mut items = self.all(sql.push("LIMIT").bind(window.size + 1)).await?;
+        let has_more = items.len() > window.size as usize;
+        items.truncate(window.size as usize);
+        if window.from_end {
+            items.reverse();
+        }
         let mut total = 0;
         if window.wants_total
             && let Some(row) = self.first(rows(Sql::new("SELECT count(*) AS total"))).await?
@@ -64,9 +89,21 @@ impl Db {
         }
         Ok(Page {
             items,
-            has_previous: if window.from_end { has_more } else { window.after.is_some() },
-            has_next: if window.from_end { window.before.is_some() } else { has_more },
+            has_previous: if window.from_end { has_more } else { has_after },
+            has_next: if window.from_end { has_before } else { has_more },
             total,
         })
+    }
+
+    /// Pages through rows by id, which is the order in which they were made.
+    pub(super) async fn page_of_ids(
+        &mut self,
+        window: Window<Uuid>,
+        rows: impl Fn(Sql) -> Sql,
+    ) -> Result<Page<Uuid>> {
+        let order = Order { columns: &["id"], descending: false };
+        let page = self.page(Sql::new("SELECT id"), rows, order, window.map(|id| values![id])).await?;
+        let ids = page.items.iter().map(|row| row.get("id")).collect::<Result<_>>()?;
+        Ok(page.with_items(ids))
     }
 }

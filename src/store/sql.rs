@@ -16,6 +16,9 @@ use crate::model::{STAT_NAMES, Stats};
 /// How many values one `IN` list or multi-row insert binds. SQLite allows 32,766.
 pub const MAX_LIST: usize = 4_096;
 
+/// How many rows of a long list are fetched at once. A driver's row takes far more room than its values.
+pub const ROWS_PER_READ: usize = 10_000;
+
 pub const STAT_COLUMNS: &str = "stat_hp, stat_mp, stat_atk, stat_def, stat_agl, stat_int";
 
 /// Postgres needs a type even for NULL.
@@ -23,6 +26,7 @@ pub const STAT_COLUMNS: &str = "stat_hp, stat_mp, stat_atk, stat_def, stat_agl, 
 pub enum Value {
     Bool(bool),
     Int(Option<i64>),
+    Float(Option<f64>),
     Text(Option<String>),
     Uuid(Option<Uuid>),
 }
@@ -44,6 +48,7 @@ macro_rules! value_from {
 }
 
 value_from!(Int: u8, u16, u32, i32, i64);
+value_from!(Float: f64);
 value_from!(Text: &str, String);
 value_from!(Uuid: Uuid);
 
@@ -86,6 +91,25 @@ impl Sql {
         self
     }
 
+    /// Appends `(…), (…)` for one row or more.
+    pub fn rows(self, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
+        rows.into_iter()
+            .enumerate()
+            .fold(self, |sql, (at, row)| sql.push(if at == 0 { "" } else { "," }).tuple(row))
+    }
+
+    /// With `?` for each `$1`. SQLite finds a named parameter by going through all the others.
+    fn unnamed(self) -> Self {
+        let mut pieces = self.text.split('$');
+        let (mut text, mut values) = (String::from(pieces.next().unwrap_or_default()), Vec::new());
+        for piece in pieces {
+            let (number, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+            values.extend(number.parse().ok().and_then(|number: usize| self.values.get(number - 1)).cloned());
+            text.extend(["?", rest]);
+        }
+        Self { text, values }
+    }
+
     fn tuple(self, values: impl IntoIterator<Item = Value>) -> Self {
         let add = |sql: Self, (position, value)| sql.push(if position == 0 { "(" } else { "," }).bind(value);
         values.into_iter().enumerate().fold(self, |sql, item: (usize, Value)| add(sql, item)).push(")")
@@ -108,11 +132,13 @@ pub enum Db {
 
 macro_rules! fetch {
     ($sql:expr, $connection:expr, $row:path) => {{
-        let mut query = sqlx::query(AssertSqlSafe($sql.text));
-        for value in $sql.values {
+        let Sql { text, values } = $sql;
+        let mut query = sqlx::query(AssertSqlSafe(text));
+        for value in values {
             query = match value {
                 Value::Bool(value) => query.bind(value),
                 Value::Int(value) => query.bind(value),
+                Value::Float(value) => query.bind(value),
                 Value::Text(value) => query.bind(value),
                 Value::Uuid(value) => query.bind(value),
             };
@@ -124,8 +150,8 @@ macro_rules! fetch {
 impl Db {
     pub(super) async fn all(&mut self, sql: Sql) -> Result<Vec<Row>> {
         Ok(match self {
-            Self::Sqlite(connection) => fetch!(sql, connection, Row::Sqlite),
-            Self::SqliteTransaction(transaction) => fetch!(sql, transaction, Row::Sqlite),
+            Self::Sqlite(connection) => fetch!(sql.unnamed(), connection, Row::Sqlite),
+            Self::SqliteTransaction(transaction) => fetch!(sql.unnamed(), transaction, Row::Sqlite),
             Self::Postgres(connection) => fetch!(sql, connection, Row::Postgres),
             Self::PostgresTransaction(transaction) => fetch!(sql, transaction, Row::Postgres),
         })
@@ -190,8 +216,7 @@ impl Db {
                 sql = sql.push(if position == 0 { "(" } else { "," }).push(list);
             }
             let more = rows.by_ref().take(per_statement - 1);
-            let sql = more.fold(sql.push(") VALUES").tuple(first), |sql, row| sql.push(",").tuple(row));
-            self.run(finish(sql)).await?;
+            self.run(finish(sql.push(") VALUES").rows([first].into_iter().chain(more)))).await?;
         }
         Ok(())
     }

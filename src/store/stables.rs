@@ -7,7 +7,7 @@ use super::{Error, GameHead, Page, Result, Window};
 use crate::model::Stable;
 use crate::model::names::fold;
 
-const STABLES: &str = "SELECT s.*, g.revision AS game_revision, h.habitat_id FROM stables s
+const STABLES: &str = "SELECT s.*, s.id AS stable_id, g.revision AS game_revision, h.habitat_id FROM stables s
     JOIN games g ON g.id = s.game_id LEFT JOIN stable_habitats h ON h.stable_id = s.id WHERE s.account_id = $1 AND";
 
 /// A stable has one row for each of its habitats.
@@ -25,7 +25,7 @@ fn stables(rows: &[Row]) -> Result<Vec<(Stable, GameHead)>> {
                 edition: row.get("edition_id")?,
                 habitats: (!row.get::<bool>("all_habitats")?).then(Vec::new),
             };
-            stables.push((stable, GameHead::from_row(row)?));
+            stables.push((stable, GameHead::of_stable(row)?));
         }
         if let Some(habitats) = stables.last_mut().and_then(|(last, _)| last.habitats.as_mut()) {
             habitats.extend(row.get::<Option<Uuid>>("habitat_id")?);
@@ -81,7 +81,23 @@ impl Db {
 
     pub async fn delete_stable(&mut self, stable: &Stable) -> Result<()> {
         self.run(Sql::with("DELETE FROM tombstones WHERE stable_id = $1", values![stable.id])).await?;
+        // Its own species can go only after its animals, and must go before it does.
+        for table in ["animals", "species"] {
+            self.run(Sql::new("DELETE FROM").push(table).push("WHERE stable_id =").bind(stable.id)).await?;
+        }
         self.remove(stable, "stables", stable.id).await
+    }
+
+    /// The owners and ids of the stables in which a migration has left values to be worked out.
+    pub async fn stables_to_upgrade(&mut self) -> Result<Vec<(Uuid, Uuid)>> {
+        let sql = Sql::new("SELECT account_id, id FROM stables_to_upgrade JOIN stables ON id = stable_id");
+        self.all(sql).await?.iter().map(|row| Ok((row.get("account_id")?, row.get("id")?))).collect()
+    }
+
+    /// Gives `false` if another process has just done the work.
+    pub async fn claim_upgrade(&mut self, stable: Uuid) -> Result<bool> {
+        let sql = "DELETE FROM stables_to_upgrade WHERE stable_id = $1 RETURNING stable_id";
+        Ok(self.first(Sql::with(sql, values![stable])).await?.is_some())
     }
 
     /// Deletes a row of a locked stable, and leaves a tombstone.

@@ -179,7 +179,7 @@ fn only_local_callers_see_or_change_stables(database: &Database) {
 fn answers_follow_the_specification(database: &Database) {
     let server = database.serve();
     let slow_first = server.send("{ z: games { slug } a: __typename }", json!({}));
-    assert_eq!(slow_first["data"].to_string(), r#"{"z":[{"slug":"dwm2"}],"a":"Query"}"#);
+    assert_eq!(Vec::from_iter(slow_first["data"].as_object().unwrap().keys()), ["z", "a"]);
     let defaults =
         "query($yes: Boolean = true) { a: __typename @include(if: $yes) b: __typename @skip(if: $yes) }";
     assert_eq!(server.send(defaults, json!({}))["data"], json!({ "a": "Query" }));

@@ -1,7 +1,7 @@
 //! Tests of the real binary, through HTTP and the command line.
 //!
 //! Each runs on SQLite, and on Postgres if `BROODBOOK_TEST_POSTGRES` has a database's URL. Those in
-//! `reference` need the folder that `BROODBOOK_REFERENCE_DATA` names.
+//! `reference…` need the folder that `BROODBOOK_REFERENCE_DATA` names.
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
@@ -23,15 +23,19 @@ mod births;
 mod cli;
 mod games;
 mod http;
+mod kinship;
 mod lineage;
 mod pictures;
 mod plans;
 mod reference;
+mod reference_pedigrees;
 mod saved_plans;
 mod schema;
 mod stables;
 mod story;
+mod studbooks;
 mod support;
+mod upgrade;
 
 fn main() {
     let (both, sqlite) = (&[Backend::Sqlite, Backend::Postgres][..], &[Backend::Sqlite][..]);
@@ -41,14 +45,18 @@ fn main() {
         ("cli", cli::TESTS, both),
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),
+        ("kinship", kinship::TESTS, both),
         ("lineage", lineage::TESTS, both),
         ("pictures", pictures::TESTS, both),
         ("plans", plans::TESTS, both),
         ("reference", reference::TESTS, both),
+        ("reference_pedigrees", reference_pedigrees::TESTS, both),
         ("saved_plans", saved_plans::TESTS, both),
         ("schema", schema::TESTS, sqlite),
         ("stables", stables::TESTS, both),
         ("story", story::TESTS, both),
+        ("studbooks", studbooks::TESTS, both),
+        ("upgrade", upgrade::TESTS, both),
     ];
     let mut trials = Vec::new();
     for (module, tests, backends) in modules {
@@ -57,7 +65,7 @@ fn main() {
         {
             let is_postgres = backend == Backend::Postgres;
             let is_ignored = is_postgres && postgres_url().is_none()
-                || module == "reference" && reference_data().is_none();
+                || module.starts_with("reference") && reference_data().is_none();
             let name = format!("{module}::{name}::{}", if is_postgres { "postgres" } else { "sqlite" });
             let run = move || {
                 test(&Database::new(backend));

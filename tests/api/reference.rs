@@ -169,18 +169,7 @@ fn signatures(sdl: &str) -> BTreeMap<String, String> {
 
 fn the_schema_agrees_with_the_core_names(database: &Database) {
     // The core also fixes names for features that broodbook does not have.
-    let absent = [
-        "Query.kinship",
-        "Query.pairing",
-        "Kinship.",
-        "Pairing.",
-        "Animal.inbreeding",
-        "Mutation.stableAdvance",
-        "StableAdvance",
-        "Species.castes",
-        "Caste.",
-        "BodyPart.",
-    ];
+    let absent = ["Mutation.stableAdvance", "StableAdvance", "Species.castes", "Caste.", "BodyPart."];
     let ours = signatures(&database.output(&["schema"]));
     let core = signatures(&std::fs::read_to_string(reference_data().unwrap().join("core.graphql")).unwrap());
     for (path, signature) in &core {

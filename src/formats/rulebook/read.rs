@@ -5,7 +5,7 @@ use toml::de::DeTable;
 use super::FORMAT;
 use super::fields::{Field, Source, Table};
 use crate::model::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
-use crate::model::{BirthSettings, Fault, PlusBonus, Rulebook, STAT_NAMES, StatSettings, names};
+use crate::model::{BirthSettings, Fault, Kind, PlusBonus, Rulebook, STAT_NAMES, StatSettings, names};
 
 const MAX_SPECIES: usize = 10_000;
 const MAX_SKILLS: usize = 10_000;
@@ -37,15 +37,25 @@ pub fn read(text: &str) -> Result<Rulebook, Vec<Fault>> {
 }
 
 fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Draft {
-    let keys = ["format", "name", "about", "editions", "habitats", "birth", "families", "skills", "species"];
+    let is_natural = root.get("kind").is_some_and(|kind| kind.get_ref().as_str() == Some("natural"));
+    let of_kind: &[&str] = if is_natural { &["own_species"] } else { &["editions", "habitats", "birth"] };
+    let keys = [&["format", "name", "about", "kind"], of_kind, &["families", "skills", "species"]].concat();
     let root = Table::new(source, 1, root, &keys);
     if let Some(format) = root.get("format")
         && format.number(1..=u8::MAX).is_some_and(|version| version > FORMAT)
     {
         format.must::<()>(format!("be {FORMAT}: this file needs a newer broodbook"));
     }
-    let birth = root.get("birth").and_then(birth).unwrap_or_default();
+    let birth = if is_natural {
+        BirthSettings::natural()
+    } else {
+        root.get("birth").and_then(birth).unwrap_or_default()
+    };
+    let kind =
+        |field: Field<'_>| Kind::parse(field.text()?).or_else(|| field.must("be synthesis or natural"));
     let mut draft = Draft {
+        kind: root.get("kind").and_then(kind).unwrap_or_default(),
+        own_species: root.flag("own_species").unwrap_or(false),
         name: root.require("name").and_then(game_name).unwrap_or_default(),
         about: root.get("about").and_then(about),
         editions: root.names("editions", MAX_LIST),
@@ -157,7 +167,7 @@ fn skill((name, field): (Name, Field<'_>), birth: &BirthSettings) -> SkillDraft 
 
 fn add_species(draft: &mut Draft, name: Name, field: Field<'_>) {
     let keys = ["family", "female_percent", "max_level", "skills", "found_in", "bred_from"];
-    let table = field.table(&keys);
+    let table = field.table(if draft.kind == Kind::Natural { &keys[..1] } else { &keys });
     let items = |key, most| table.map(|t| t.items(key, most)).unwrap_or_default();
     for recipe in items("bred_from", MAX_RULES) {
         add_rules(&mut draft.rules, recipe, &name);

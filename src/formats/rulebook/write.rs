@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::FORMAT;
-use crate::model::{BirthSettings, Rule, Rulebook, STAT_NAMES, Side, Skill, Species};
+use crate::model::{BirthSettings, Kind, Rule, Rulebook, STAT_NAMES, Side, Skill, Species};
 
 /// Retired records are left out.
 pub fn write(book: &Rulebook) -> String {
@@ -20,7 +20,13 @@ fn game(out: &mut impl Write, book: &Rulebook) -> fmt::Result {
     }
     list_line(out, "editions", book.editions.clone())?;
     list_line(out, "habitats", book.habitats.clone())?;
-    birth(out, &book.birth)?;
+    match book.kind {
+        Kind::Synthesis => birth(out, &book.birth)?,
+        Kind::Natural => writeln!(out, "kind = \"natural\"")?,
+    }
+    if book.own_species {
+        writeln!(out, "own_species = true")?;
+    }
 
     writeln!(out, "\n[families]")?;
     for family in book.current_families().map(|family| &book[family]) {
@@ -78,6 +84,9 @@ fn skill_fields(book: &Rulebook, skill: &Skill) -> Vec<String> {
 fn species(out: &mut impl Write, book: &Rulebook, species: &Species, rules: &[Rule]) -> fmt::Result {
     writeln!(out, "\n[species.{}]", species.name.to_toml_key())?;
     writeln!(out, "family = {}", book[species.family].name.to_toml_value())?;
+    if book.kind == Kind::Natural {
+        return Ok(());
+    }
     if species.female_percent != 50 {
         writeln!(out, "female_percent = {}", species.female_percent)?;
     }

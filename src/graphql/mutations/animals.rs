@@ -37,6 +37,23 @@ struct AnimalInput {
     sire: Option<String>,
     /// Its mother's tag; she may come later in the same list.
     dam: Option<String>,
+    /// When it was born: `2012`, `2012-05` or `2012-05-31`.
+    born: Option<String>,
+    /// Anything else that you note about it.
+    attributes: Option<Vec<AttributeInput>>,
+}
+
+/// Something of your own to note about an animal.
+#[derive(InputObject)]
+struct AttributeInput {
+    /// Such as `colour`.
+    name: String,
+    /// Up to 4,000 characters. Null or blank removes it.
+    value: Option<String>,
+}
+
+fn attributes(inputs: Option<Vec<AttributeInput>>) -> Vec<(String, String)> {
+    inputs.into_iter().flatten().map(|input| (input.name, input.value.unwrap_or_default())).collect()
 }
 
 impl From<AnimalInput> for NewAnimal {
@@ -54,6 +71,8 @@ impl From<AnimalInput> for NewAnimal {
             status: input.status.map_or(Status::Active, Into::into),
             sire: input.sire,
             dam: input.dam,
+            born: input.born,
+            attributes: attributes(input.attributes),
         }
     }
 }
@@ -103,6 +122,10 @@ struct AnimalUpdateInput {
     sire: MaybeUndefined<String>,
     /// Its mother's tag; null makes her unknown.
     dam: MaybeUndefined<String>,
+    /// When it was born; null makes that unknown.
+    born: MaybeUndefined<String>,
+    /// The attributes to set or remove. The others stay.
+    attributes: Option<Vec<AttributeInput>>,
 }
 
 /// The animal that a mutation is about.
@@ -166,6 +189,8 @@ impl AnimalMutations {
             inherited_skills: input.inherited_skills,
             sire: input.sire.into(),
             dam: input.dam.into(),
+            born: input.born.into(),
+            attributes: attributes(input.attributes),
         };
         AnimalUpdatePayload::new(session(ctx).update_animal(&input.animal, &edit).await)
     }

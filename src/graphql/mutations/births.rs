@@ -31,6 +31,8 @@ struct BirthRecordInput {
     tag: Option<String>,
     /// The child's name.
     name: Option<String>,
+    /// The date of the birth: `2012`, `2012-05` or `2012-05-31`.
+    born: Option<String>,
     /// The child that the real game gave, in place of a simulated one.
     observed: Option<ObservedInput>,
     /// A repeat with the same key returns the first answer and changes nothing.
@@ -102,6 +104,7 @@ impl BirthMutations {
             tag: input.tag,
             name: input.name,
             observed,
+            born: input.born,
         };
         let (mate, key) = (input.mate.as_ref().map(|id| id.as_str()), input.idempotency_key.as_deref());
         let (births, user_errors) = split(session(ctx).record_birth(&input.base, mate, &order, key).await)?;

@@ -4,6 +4,7 @@ mod animals;
 mod births;
 mod plans;
 mod stables;
+mod studbooks;
 
 use async_graphql::MergedObject;
 
@@ -12,6 +13,7 @@ use async_graphql::MergedObject;
 pub struct Mutation(
     stables::StableMutations,
     animals::AnimalMutations,
+    studbooks::StudbookMutations,
     births::BirthMutations,
     plans::PlanMutations,
 );

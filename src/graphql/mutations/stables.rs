@@ -19,6 +19,8 @@ struct StableCreateInput {
     edition: Option<String>,
     /// The habitats that its plans catch in; null is all of them.
     habitats: Option<Vec<String>>,
+    /// Species that belong to it alone, in a game that allows them, as `studbook` does.
+    species: Option<Vec<String>>,
 }
 
 /// Changes to a stable. What is left out stays.
@@ -32,6 +34,8 @@ struct StableUpdateInput {
     edition: MaybeUndefined<String>,
     /// The habitats that its plans catch in; null is all of them.
     habitats: MaybeUndefined<Vec<String>>,
+    /// Species of its own to add, in a game that allows them.
+    species: Option<Vec<String>>,
 }
 
 /// A stable to delete.
@@ -69,11 +73,12 @@ impl StableMutations {
             name: Some(input.name),
             edition: Some(input.edition),
             habitats: Some(input.habitats),
+            species: input.species.unwrap_or_default(),
         };
         StableCreatePayload::new(session(ctx).create_stable(&input.game, settings).await.map(Stable))
     }
 
-    /// Renames a stable, or sets its edition or its open habitats.
+    /// Renames a stable, sets its edition or its open habitats, or adds species of its own.
     async fn stable_update(
         &self,
         ctx: &Context<'_>,
@@ -83,6 +88,7 @@ impl StableMutations {
             name: input.name,
             edition: input.edition.into(),
             habitats: input.habitats.into(),
+            species: input.species.unwrap_or_default(),
         };
         StableUpdatePayload::new(session(ctx).update_stable(&input.stable, settings).await.map(Stable))
     }

@@ -1,6 +1,6 @@
 //! Counts a search's work, so that it can stop at the same point on every machine.
 
-use crate::planner::Deadline;
+use crate::deadline::Deadline;
 
 pub struct Effort {
     deadline: Deadline,

@@ -12,8 +12,9 @@ use super::problem::{Problem, Scope, TIE_MARGIN, whole};
 use super::stage::Stage;
 use super::walk::Walk;
 use super::{flow, plus, species, tokens};
+use crate::deadline::Deadline;
 use crate::model::SpeciesIx;
-use crate::planner::{Deadline, Plan, Policy};
+use crate::planner::{Plan, Policy};
 
 /// How many arcs the first round keeps after each refinement, and each round's growth.
 const FIRST_WIDTH: usize = 20_000;

@@ -15,10 +15,11 @@ fn read(file: &str) -> String {
     std::fs::read_to_string(reference_data().unwrap().join(file)).unwrap()
 }
 
-/// The rows of a tab-separated file, by column name.
+/// The rows of a `.tsv` or `.csv` file with no quotes, by column name.
 pub fn reference_rows(file: &str) -> Vec<HashMap<String, String>> {
     let text = read(file);
-    let mut rows = text.lines().map(|line| line.split('\t').map(String::from));
+    let delimiter = if file.ends_with(".csv") { ',' } else { '\t' };
+    let mut rows = text.lines().map(|line| line.split(delimiter).map(String::from));
     let header: Vec<String> = rows.next().unwrap().collect();
     rows.map(|cells| header.iter().cloned().zip(cells).collect()).collect()
 }

@@ -1,6 +1,7 @@
 //! Runs the real binary on a database of its own.
 
 mod cases;
+mod herds;
 mod json;
 mod server;
 
@@ -11,6 +12,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 
 pub use self::cases::{plan_cases, plan_input, reference_data, reference_rows};
+pub use self::herds::{Random, herd};
 pub use self::json::{Json, all};
 pub use self::server::Server;
 
@@ -32,9 +34,13 @@ pub struct Database {
     folder: TempDir,
 }
 
+fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+}
+
 fn execute(url: &str, sql: String) -> Result<(), sqlx::Error> {
     let sql = sqlx::raw_sql(AssertSqlSafe(sql));
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+    block_on(async {
         match url.starts_with("sqlite") {
             true => sql.execute(&mut SqliteConnection::connect(url).await?).await.map(drop),
             false => sql.execute(&mut PgConnection::connect(url).await?).await.map(drop),
@@ -67,6 +73,31 @@ impl Database {
         execute(&self.url, sql.into())
     }
 
+    /// Leaves the database as the release with so many migrations created it, but with no game.
+    pub fn migrate_to(&self, version: i64) {
+        block_on(async {
+            match self.schema {
+                None => {
+                    let mut connection = SqliteConnection::connect(&format!("{}?mode=rwc", self.url)).await?;
+                    sqlx::migrate!("migrations/sqlite")
+                        .run_direct(Some(version), &mut connection, false)
+                        .await
+                }
+                Some(_) => {
+                    let mut connection = PgConnection::connect(&self.url).await?;
+                    sqlx::migrate!("migrations/postgres")
+                        .run_direct(Some(version), &mut connection, false)
+                        .await
+                }
+            }
+        })
+        .unwrap();
+    }
+
+    pub fn uuid_literal(&self, number: u128) -> String {
+        format!("{}'{number:032x}'", if self.schema.is_none() { "x" } else { "" })
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -96,6 +127,19 @@ impl Database {
     pub fn import(&self, slug: &str, rulebook: impl AsRef<[u8]>) -> String {
         std::fs::write(self.path("rules.toml"), rulebook).unwrap();
         self.output(&["import", "rules.toml", "--game", slug])
+    }
+
+    /// Imports a file of animals. `arguments` begin with the stable's name.
+    pub fn try_animals(&self, file: impl AsRef<[u8]>, arguments: &[&str]) -> (i32, String, String) {
+        std::fs::write(self.path("animals.csv"), file).unwrap();
+        self.run(&[&["import", "animals.csv", "--stable"], arguments].concat())
+    }
+
+    #[track_caller]
+    pub fn animals(&self, stable: &str, file: impl AsRef<[u8]>) -> String {
+        let (code, stdout, stderr) = self.try_animals(file, &[stable]);
+        assert_eq!(code, 0, "{stderr}");
+        stdout
     }
 
     pub fn serve(&self) -> Server {

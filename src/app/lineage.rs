@@ -1,0 +1,82 @@
+//! Questions about a few animals, answered from just their relatives.
+
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use super::herds::looped;
+use super::{Code, Error, Result, Session, births, compute, limits};
+use crate::breeding::{self, Outcome, Pair};
+use crate::deadline::Deadline;
+use crate::model::Animal;
+use crate::pedigree::{Direction, Kinship, Lineage};
+
+/// Up to this many animals, the work takes less time than handing it to another thread.
+const SMALL_LINEAGE: usize = 500;
+
+/// A trial mating.
+pub struct Pairing {
+    pub outcomes: Vec<Outcome>,
+    pub obstacles: Vec<String>,
+}
+
+pub(super) fn out_of_time() -> Error {
+    Error::user(
+        Code::Limit,
+        [],
+        "the time to work out the inbreeding ran out; the pedigree is too wide and deep",
+    )
+}
+
+impl Session {
+    /// Enough of the pedigree to find the relatives of `animals`, which the caller has read from `stable`.
+    pub async fn lineage(
+        &self,
+        stable: Uuid,
+        animals: &[Uuid],
+        direction: Direction,
+        generations: Option<u32>,
+    ) -> Result<Arc<Lineage>> {
+        let links = self.app.store.read().await?.links(animals, direction, generations).await?;
+        let lineage = match links {
+            None => return Ok(self.herd(stable).await?.lineage.clone()),
+            Some(links) if links.len() <= SMALL_LINEAGE => Lineage::new(links),
+            Some(links) => compute::blocking(|| Lineage::new(links)).await?,
+        };
+        lineage.map(Arc::new).map_err(|_| looped(stable))
+    }
+
+    /// Answers a question about a lineage, off the threads that serve requests if it is large.
+    /// The question gives `None` if its deadline passes.
+    pub async fn ask_lineage<T: Send + 'static>(
+        &self,
+        lineage: Arc<Lineage>,
+        question: impl FnOnce(&Lineage, &Deadline) -> Option<T> + Send + 'static,
+    ) -> Result<T> {
+        let answer = match lineage.pedigree().len() <= SMALL_LINEAGE {
+            true => question(&lineage, &Deadline::new(limits::LINEAGE_TIME, Arc::default())),
+            false => self.app.compute.run(limits::LINEAGE_TIME, move |it| question(&lineage, it)).await?,
+        };
+        answer.ok_or_else(out_of_time)
+    }
+
+    pub async fn kinship(&self, pair: [&Animal; 2]) -> Result<Kinship> {
+        if pair[0].stable != pair[1].stable {
+            return Ok(Kinship::none("in different stables"));
+        }
+        let (ids, sexes) = (pair.map(|animal| animal.id), pair.map(|animal| animal.traits.sex));
+        let lineage = self.lineage(pair[0].stable, &ids, Direction::Ancestors, None).await?;
+        self.ask_lineage(lineage, move |lineage, _| Some(lineage.kinship(ids, sexes))).await
+    }
+
+    pub fn pairing(&self, [base, mate]: [&Animal; 2], link: bool) -> Pairing {
+        let game = &base.game;
+        let mut obstacles = Vec::from_iter(births::apart([base, mate]));
+        let Some(mate) = mate.seen_in(game) else { return Pairing { outcomes: Vec::new(), obstacles } };
+        obstacles.extend(births::obstacles(&game.book, [base, &mate]).into_iter().map(|(_, reason)| reason));
+        Pairing {
+            outcomes: breeding::outcomes(&game.book, Pair::of(&base.traits, &mate.traits, link)),
+            obstacles,
+        }
+    }
+}

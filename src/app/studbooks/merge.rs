@@ -1,0 +1,200 @@
+//! Lays a file's animals over those that a stable has.
+
+use uuid::Uuid;
+
+use super::ImportOrder;
+use super::rows::Rows;
+use crate::app::error::Mistakes;
+use crate::app::write::StableWrite;
+use crate::app::{Code, Result, StableView};
+use crate::breeding::may_be_parent;
+use crate::formats::studbook::{Options, Studbook, inferred_sex};
+use crate::model::names::quote;
+use crate::model::{Animal, ParentRole, Sex, SpeciesIx, Status, Traits};
+
+pub struct Merge {
+    stable: StableView,
+    options: Options,
+    /// For a new animal whose species the file does not give.
+    usual_species: Option<SpeciesIx>,
+    /// Whether the user named that one, so that it holds for the stored animals of the file too.
+    is_species_given: bool,
+}
+
+#[derive(Default)]
+pub struct Merged {
+    /// The added ones, then the updated ones.
+    pub animals: Vec<Animal>,
+    added: usize,
+    pub added_founders: usize,
+    pub unchanged: usize,
+    /// The updated ones that have other parents.
+    pub moved: Vec<Uuid>,
+    /// Those that have another sex or species.
+    pub recast: Vec<Uuid>,
+    /// Those that are no longer used up.
+    pub revived: Vec<Uuid>,
+}
+
+impl Merged {
+    pub fn added(&self) -> &[Animal] {
+        &self.animals[..self.added]
+    }
+
+    pub fn updated(&self) -> &[Animal] {
+        &self.animals[self.added..]
+    }
+}
+
+fn are_alike(a: &Animal, b: &Animal) -> bool {
+    (&a.name, a.status, &a.traits, a.parents, a.born) == (&b.name, b.status, &b.traits, b.parents, b.born)
+        && (&a.attributes, &a.origin) == (&b.attributes, &b.origin)
+}
+
+impl Merge {
+    pub async fn new(write: &mut StableWrite, order: &ImportOrder) -> Result<Self> {
+        let (stable, mut mistakes) = (write.view(), Mistakes::default());
+        let book = &stable.game.book;
+        let usual_species = match &order.species {
+            Some(name) => mistakes.find("species", &book.names.species, name),
+            None if book.own_species => match write.db.species_ever_owned(stable.stable.id).await?[..] {
+                [only] => stable.game.species_with_id(only),
+                _ => book.current_species().next(),
+            },
+            None => book.current_species().next().filter(|_| book.current_species().count() == 1),
+        };
+        if order.options.male_code.is_some_and(|code| code > 2) {
+            mistakes.note(Code::Invalid, "maleCode", "the code of a male is 0, 1 or 2");
+        }
+        let (options, is_species_given) = (order.options.clone(), order.species.is_some());
+        mistakes.finish(Some(Self { stable, options, usual_species, is_species_given }))
+    }
+
+    /// `stored` is by position in the file. What is wrong goes into the book's findings.
+    pub fn run(self, mut book: Studbook, stored: Vec<Option<Animal>>) -> (Studbook, Merged) {
+        let was = |position: usize| stored.get(position).and_then(Option::as_ref);
+        let new =
+            |tag: &str| self.stable.new_animal(tag.into(), Traits::new(SpeciesIx::new(0), Sex::Unknown));
+        let mut animals: Vec<Animal> = book
+            .tags
+            .iter()
+            .enumerate()
+            .map(|(at, tag)| was(at).cloned().unwrap_or_else(|| new(tag)))
+            .collect();
+
+        let rows = Rows::new(&mut book, &self.stable.game.book, self.options.date_order);
+        for (row, animal) in animals.iter_mut().enumerate().take(book.rows) {
+            let usual = match was(row).filter(|_| !self.is_species_given) {
+                Some(stored) => Some(stored.traits.species),
+                None => self.usual_species,
+            };
+            if !book.findings.is_full() {
+                rows.apply(row, animal, usual)
+                    .into_iter()
+                    .for_each(|fault| book.findings.fault(book.lines[row], fault));
+            }
+        }
+        for row in 0..book.rows {
+            for (side, parent) in
+                book.parents[row].into_iter().enumerate().filter(|it| book.names_parents[it.0])
+            {
+                let id = parent.map(|parent| animals[parent as usize].id);
+                *animals[row].parents.in_role(ParentRole::BOTH[side]) = id;
+            }
+            // Nothing is known of a parent with no row, but that it is like its child.
+            for parent in book.parents[row].into_iter().flatten().map(|parent| parent as usize) {
+                if parent >= book.rows && was(parent).is_none() && book.lines[parent] == book.lines[row] {
+                    animals[parent].traits.species = animals[row].traits.species;
+                    animals[parent].status = if rows.has_statuses() { Status::Dead } else { Status::Active };
+                }
+            }
+        }
+        self.check_sexes(&mut book, &mut animals, |position| was(position).is_some());
+        warn_of_dates(&mut book, &animals);
+        book.pedigree();
+        let merged = self.sort_out(&mut book, animals, &stored);
+        (book, merged)
+    }
+
+    fn check_sexes(&self, book: &mut Studbook, animals: &mut [Animal], is_stored: impl Fn(usize) -> bool) {
+        let rules = &self.stable.game.book;
+        for ((position, animal), roles) in animals.iter_mut().enumerate().zip(book.roles()) {
+            let known = book.sexes[position].or(Some(animal.traits.sex).filter(|&sex| sex != Sex::Unknown));
+            let sex = known
+                .or(inferred_sex(roles, self.options.hermaphrodites))
+                .or(is_stored(position).then_some(Sex::Unknown));
+            animal.traits.sex = sex.unwrap_or(Sex::Unknown);
+            book.check_roles(position, roles, sex, |role| may_be_parent(rules, &animal.traits, role));
+            let mut mistakes = Mistakes::default();
+            mistakes.sex(rules, animal.traits.sex);
+            mistakes.messages().for_each(|message| book.findings.fault(book.lines[position], message));
+        }
+        for (position, parents) in book.parents.iter().enumerate() {
+            if let [Some(sire), Some(dam)] = *parents
+                && sire == dam
+                && animals[sire as usize].traits.sex == Sex::Unknown
+                && (book.sexes[sire as usize].is_some() || is_stored(sire as usize))
+            {
+                book.findings
+                    .fault(book.lines[position], "only a hermaphrodite can be both the sire and the dam");
+            }
+        }
+    }
+
+    fn sort_out(&self, book: &mut Studbook, mut animals: Vec<Animal>, stored: &[Option<Animal>]) -> Merged {
+        let (mut merged, mut updated, mut positions) = (Merged::default(), Vec::new(), 0..);
+        animals.retain(|animal| {
+            let position = positions.next().unwrap_or_default();
+            let Some(Some(old)) = stored.get(position) else {
+                if position >= book.rows {
+                    merged.added_founders += 1;
+                    book.note_added_founder(position);
+                }
+                return true;
+            };
+            if are_alike(old, animal) {
+                merged.unchanged += usize::from(position < book.rows);
+                return false;
+            }
+            let (line, tag) = (book.lines[position], quote(&animal.tag));
+            if old.parents != animal.parents && old.birth.is_some() {
+                book.findings.fault(line, format_args!("the parents of {tag} come from its birth record"));
+            } else if old.parents != animal.parents {
+                book.findings.warn("animals whose parents changed", || format!("{tag} on line {line}"));
+                merged.moved.push(animal.id);
+            }
+            let (before, now) = (&old.traits, &animal.traits);
+            merged
+                .recast
+                .extend(((before.sex, before.species) != (now.sex, now.species)).then_some(animal.id));
+            merged
+                .revived
+                .extend((old.status == Status::Consumed && animal.status != old.status).then_some(animal.id));
+            updated.push(Animal { revision: self.stable.stable.revision, ..animal.clone() });
+            false
+        });
+        merged.added = animals.len();
+        animals.append(&mut updated);
+        Merged { animals, ..merged }
+    }
+}
+
+fn warn_of_dates(book: &mut Studbook, animals: &[Animal]) {
+    for (row, child) in animals.iter().enumerate().take(book.rows) {
+        for parent in book.parents[row].into_iter().flatten().map(|parent| &animals[parent as usize]) {
+            if let Some((early, late)) =
+                parent.born.zip(child.born).filter(|(early, late)| !early.is_before(*late))
+            {
+                let example = || {
+                    format!(
+                        "{} ({early}) and {} ({late}) on line {}",
+                        quote(&parent.tag),
+                        quote(&child.tag),
+                        book.lines[row]
+                    )
+                };
+                book.findings.warn("parents born no earlier than their child", example);
+            }
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Imports and exports a stable's animals.
+
+mod merge;
+mod rows;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use self::merge::{Merge, Merged};
+use super::lineage::out_of_time;
+use super::write::StableWrite;
+use super::{Code, Error, Result, STUDBOOK_GAME, Session, StableView, compute, limits};
+use crate::breeding::may_be_parent;
+use crate::deadline::Deadline;
+use crate::formats::studbook::{self, Column, Options, Scope, Studbook, Writer};
+use crate::model::names::{list, quote};
+use crate::model::{Animal, Fault, ParentRole};
+
+#[derive(Debug, Clone, Default)]
+pub struct ImportOrder {
+    /// It is created if there is none.
+    pub stable: String,
+    pub game: Option<String>,
+    /// Of the animals for which the file names none.
+    pub species: Option<String>,
+    pub dry_run: bool,
+    pub options: Options,
+}
+
+#[derive(Debug)]
+pub struct ImportReport {
+    /// `None` after a dry run into a stable that does not exist.
+    pub stable: Option<StableView>,
+    pub is_new_stable: bool,
+    /// With `added_founders`, the parents that have no row.
+    pub added: usize,
+    pub added_founders: usize,
+    pub updated: usize,
+    pub unchanged: usize,
+    pub new_species: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum ImportProgress {
+    /// So many animals were read.
+    Checking(usize),
+    Saving {
+        done: usize,
+        total: usize,
+    },
+    Committing,
+}
+
+/// One mistake, whose message has a line for each fault.
+fn refusal(faults: impl IntoIterator<Item = Fault>) -> Error {
+    let lines: Vec<String> = faults.into_iter().map(|fault| fault.to_string()).collect();
+    Error::user(Code::Invalid, ["file"], lines.join("\n"))
+}
+
+/// Every animal's inbreeding as CSV, and the file's warnings. It needs no database.
+pub fn inbreeding_of_file(bytes: Vec<u8>, options: &Options) -> Result<(String, Vec<String>)> {
+    let mut book = studbook::read(&bytes, options, Scope::Parentage).map_err(|fault| refusal([fault]))?;
+    drop(bytes);
+    let pedigree =
+        book.plain_pedigree(options.hermaphrodites).ok_or_else(|| refusal(book.findings.faults()))?;
+    let deadline = Deadline::new(limits::HERD_TIME, Arc::default());
+    let inbreeding = pedigree.inbreeding(&vec![None; pedigree.len()], &deadline).ok_or_else(out_of_time)?;
+    let csv = studbook::write_inbreeding(book.tags.iter().map(AsRef::as_ref).zip(inbreeding));
+    Ok((csv, book.findings.warnings()))
+}
+
+impl StableWrite {
+    /// By position in the file.
+    async fn stored_animals(&mut self, book: &Studbook) -> Result<Vec<Option<Animal>>> {
+        let mut stored = vec![None; book.tags.len()];
+        for tags in Vec::from_iter(book.tags.iter().map(AsRef::as_ref)).chunks(limits::ANIMALS_PER_ADD) {
+            for animal in self.animals_tagged(tags).await? {
+                if let Some(position) = book.tags.get_index_of(animal.tag.as_str()) {
+                    stored[position] = Some(animal);
+                }
+            }
+        }
+        Ok(stored)
+    }
+
+    /// Checks the updated animals against the children and the births that the file does not list.
+    async fn check_against_stable(&mut self, book: &mut Studbook, merged: &Merged) -> Result<()> {
+        let updated: HashMap<Uuid, &Animal> =
+            merged.updated().iter().map(|animal| (animal.id, animal)).collect();
+        let mut fault = |animal: &Animal, message: String| {
+            let line = book.tags.get_index_of(animal.tag.as_str()).map_or(0, |position| book.lines[position]);
+            book.findings.fault(line, format_args!("{} {message}", quote(&animal.tag)));
+        };
+        let children = self.db.children(&merged.recast).await?;
+        for (side, (role, children)) in ParentRole::BOTH.into_iter().zip(children).enumerate() {
+            let kept = children.iter().filter(|child| !updated.contains_key(&child.id));
+            let mut parents: Vec<Uuid> = kept.filter_map(|child| child.parents.both()[side]).collect();
+            parents.sort();
+            parents.dedup();
+            for parent in parents.iter().filter_map(|id| updated.get(id)) {
+                if !may_be_parent(&self.game.book, &parent.traits, role) {
+                    fault(parent, format!("would be {}, but is a {role} in the stable", parent.traits.sex));
+                }
+            }
+        }
+        for animal in merged.revived.iter().filter_map(|id| updated.get(id)) {
+            if self.db.birth_by(animal.id).await?.is_some() {
+                fault(animal, "was used up in a recorded birth; undo the birth to get it back".into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes the loops that pass through animals that the file does not list.
+    async fn check_loops(&mut self, book: &mut Studbook, merged: &mut Merged) -> Result<()> {
+        let loops = self.try_inbreeding(&mut merged.animals, &merged.moved).await?;
+        let tags = merged.animals.iter().filter(|_| !loops.is_empty()).map(|it| (it.id, it.tag.as_str()));
+        let tags: HashMap<Uuid, &str> = tags.collect();
+        for members in loops {
+            let listed: Vec<&str> = members.iter().filter_map(|id| tags.get(id).copied()).take(20).collect();
+            let line =
+                listed.first().and_then(|&tag| book.tags.get_index_of(tag)).map_or(0, |at| book.lines[at]);
+            let listed = list(listed.into_iter().map(quote), "and");
+            book.findings.fault(
+                line,
+                format_args!(
+                    "with the parents that the stable has, {listed} would be in a loop of ancestors"
+                ),
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Session {
+    async fn begin_import(&self, order: &ImportOrder) -> Result<(StableWrite, bool)> {
+        let Some(stable) = self.stable(&order.stable).await? else {
+            let write = self.begin_new(order.game.as_deref().unwrap_or(STUDBOOK_GAME), &order.stable).await;
+            return Ok((write?, true));
+        };
+        if let Some(slug) = &order.game
+            && self.existing_game(slug).await?.id != stable.game.id
+        {
+            return Err(Error::user(
+                Code::Invalid,
+                ["game"],
+                format!("the stable's game is {}", stable.game.slug),
+            ));
+        }
+        Ok((self.begin(stable.stable.id).await?, false))
+    }
+
+    /// Adds a file's animals to a stable, and updates those whose tags it has: all of them or none.
+    pub async fn import_animals(
+        &self,
+        bytes: Vec<u8>,
+        order: &ImportOrder,
+        progress: &(dyn Fn(ImportProgress) + Sync),
+    ) -> Result<ImportReport> {
+        self.writer()?;
+        let options = order.options.clone();
+        let read = move |_: &_| studbook::read(&bytes, &options, Scope::Everything);
+        let book = self.app.compute.run(limits::HERD_TIME, read).await?.map_err(|fault| refusal([fault]))?;
+        progress(ImportProgress::Checking(book.tags.len()));
+
+        let (mut write, is_new_stable) = self.begin_import(order).await?;
+        let view_before = write.view();
+        let column = book.details.iter().filter(|detail| detail.column == Column::Species);
+        let named: Vec<&str> =
+            column.flat_map(|detail| &detail.cells).filter(|name| rows::is_species_name(name)).collect();
+        let mut new_species = Vec::new();
+        if write.game.book.own_species {
+            new_species = write.add_species("species", order.species.as_deref().as_slice()).await?;
+            new_species.extend(write.add_species("file", &named).await?);
+        }
+        let stored = if is_new_stable { Vec::new() } else { write.stored_animals(&book).await? };
+        let merge = Merge::new(&mut write, order).await?;
+        let (mut book, mut merged) = compute::blocking(move || merge.run(book, stored)).await?;
+        write.check_against_stable(&mut book, &merged).await?;
+        if !book.findings.has_faults() {
+            write.check_loops(&mut book, &mut merged).await?;
+        }
+        if book.findings.has_faults() {
+            return Err(refusal(book.findings.faults()));
+        }
+
+        let mut report = ImportReport {
+            stable: (!is_new_stable).then_some(view_before),
+            is_new_stable,
+            added: merged.added().len(),
+            added_founders: merged.added_founders,
+            updated: merged.updated().len(),
+            unchanged: merged.unchanged,
+            new_species,
+            warnings: book.findings.warnings(),
+        };
+        drop(book);
+        let total = merged.animals.len();
+        if !order.dry_run && (total > 0 || is_new_stable || !report.new_species.is_empty()) {
+            write.load(merged.added(), |done| progress(ImportProgress::Saving { done, total })).await?;
+            for (batch, animals) in merged.updated().chunks(limits::ANIMALS_PER_ADD).enumerate() {
+                progress(ImportProgress::Saving {
+                    done: report.added + batch * limits::ANIMALS_PER_ADD,
+                    total,
+                });
+                write.db.save_animals(animals).await?;
+            }
+            progress(ImportProgress::Committing);
+            report.stable = Some(write.view());
+            write.commit().await?;
+        }
+        Ok(report)
+    }
+
+    async fn all_animals(&self, stable: &str) -> Result<(StableView, Vec<Animal>)> {
+        let id = self.existing_stable(stable).await?.stable.id;
+        let mut db = self.app.store.snapshot().await?;
+        let (stable, head) =
+            db.stables(self.reader(), &[id]).await?.pop().ok_or_else(super::write::stable_is_gone)?;
+        let game = self.app.game_at(head).await?;
+        let animals = db.all_animals(&stable, &game).await?;
+        Ok((StableView { stable, game }, animals))
+    }
+
+    /// The CSV that [`Self::import_animals`] reads.
+    pub async fn export_animals(&self, stable: &str) -> Result<String> {
+        let (view, animals) = self.all_animals(stable).await?;
+        let write = move |_: &_| {
+            let tag = |id: Option<Uuid>| {
+                Some(animals[animals.binary_search_by_key(&id?, |it| it.id).ok()?].tag.as_str())
+            };
+            let mut writer = Writer::new(&view.game.book);
+            animals
+                .iter()
+                .for_each(|it| writer.push(it, it.parents.both().map(|id| tag(id).unwrap_or_default())));
+            writer.finish()
+        };
+        self.app.compute.run(limits::HERD_TIME, write).await
+    }
+
+    /// Every animal's inbreeding as CSV.
+    pub async fn inbreeding_of_stable(&self, stable: &str) -> Result<String> {
+        let (_, animals) = self.all_animals(stable).await?;
+        Ok(studbook::write_inbreeding(animals.iter().map(|animal| (animal.tag.as_str(), animal.inbreeding))))
+    }
+}

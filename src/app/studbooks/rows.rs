@@ -1,0 +1,150 @@
+//! What a row says about its animal, beyond its parents and its sex.
+
+use uuid::Uuid;
+
+use crate::app::Code;
+use crate::app::error::Mistakes;
+use crate::formats::studbook::{self, Column, DateOrder, Detail, Studbook};
+use crate::model::names::{self, quote};
+use crate::model::{Animal, Born, Kind, Origin, Rulebook, SkillIx, SpeciesIx};
+
+pub struct Rows<'a> {
+    rules: &'a Rulebook,
+    details: Vec<Detail>,
+    dates: Vec<Option<Born>>,
+}
+
+/// A marker stands for the usual species.
+pub fn is_species_name(cell: &str) -> bool {
+    !studbook::is_marker(cell)
+}
+
+impl<'a> Rows<'a> {
+    /// Takes the book's details. A column that means something else here is kept as an attribute.
+    pub fn new(book: &mut Studbook, rules: &'a Rulebook, order: Option<DateOrder>) -> Self {
+        let (mut details, mut dates) = (std::mem::take(&mut book.details), Vec::new());
+        for detail in &mut details {
+            match detail.column {
+                Column::Born => {
+                    dates = studbook::dates(&detail.cells, &book.lines, order, &mut book.findings)
+                }
+                Column::Level | Column::Plus | Column::Stat(_) | Column::Skills | Column::InheritedSkills
+                    if rules.kind == Kind::Natural =>
+                {
+                    detail.column = Column::Attribute;
+                }
+                Column::Status => {
+                    let is_foreign = |(cell, _): &(&str, _)| {
+                        !studbook::is_marker(cell) && studbook::status(cell).is_none()
+                    };
+                    if let Some((cell, line)) = detail.cells.iter().zip(&book.lines).find(is_foreign) {
+                        let kind = "statuses other than alive or dead, for which the column was kept as an attribute";
+                        book.findings.warn(kind, || format!("{} on line {line}", quote(cell)));
+                        detail.column = Column::Attribute;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Self { rules, details, dates }
+    }
+
+    pub fn has_statuses(&self) -> bool {
+        self.details.iter().any(|detail| detail.column == Column::Status)
+    }
+
+    fn cell(&self, row: usize, column: Column) -> &str {
+        self.details.iter().find(|detail| detail.column == column).map_or("", |detail| &detail.cells[row])
+    }
+
+    /// Gives what is wrong with the row. `usual` is the species if the row names none.
+    pub fn apply(&self, row: usize, animal: &mut Animal, usual: Option<SpeciesIx>) -> Vec<String> {
+        let (rules, mut mistakes) = (self.rules, Mistakes::default());
+        let species = match Some(self.cell(row, Column::Species)).filter(|name| is_species_name(name)) {
+            // A stored animal may have a species that the game has dropped.
+            Some(name) if usual.is_some_and(|usual| rules[usual].name == name) => usual,
+            Some(name) => mistakes.find("species", &rules.names.species, name),
+            None => usual.or_else(|| {
+                mistakes.add(
+                    Code::Invalid,
+                    "species",
+                    "the row names no species; add a column, or give --species",
+                )
+            }),
+        };
+        let Some(species) = species else { return mistakes.messages().collect() };
+        animal.traits.species = species;
+        let mut level = None;
+        for Detail { column, heading, cells } in &self.details {
+            let (cell, traits) = (&cells[row], &mut animal.traits);
+            let mut number = || {
+                let text = Some(studbook::without_fraction(cell))
+                    .filter(|&text| text == "0" || !studbook::is_marker(text))?;
+                text.parse().ok().or_else(|| {
+                    mistakes.add(
+                        Code::Invalid,
+                        heading,
+                        format!("{heading} must be a whole number, not {}", quote(cell)),
+                    )
+                })
+            };
+            // A stored animal may also have skills that the game has dropped.
+            let other_skills = |had: &[SkillIx]| {
+                Some(studbook::skill_names(cell))
+                    .filter(|names| !names.iter().eq(had.iter().map(|&it| &rules[it].name)))
+            };
+            match *column {
+                Column::Born => animal.born = self.dates[row],
+                Column::Name if cell.is_empty() => animal.name = None,
+                Column::Name => animal.name = mistakes.text("name", cell),
+                Column::Status => animal.status = studbook::status(cell).unwrap_or(animal.status),
+                Column::Level => level = number(),
+                Column::Plus => traits.plus = number().map_or(traits.plus, |plus| mistakes.plus(rules, plus)),
+                Column::Stat(stat) => {
+                    let value = number();
+                    traits.stats[stat] = mistakes.stat(rules, stat, value);
+                }
+                Column::Skills => {
+                    if let Some(names) = other_skills(&traits.known_skills) {
+                        traits.known_skills = mistakes.known_skills(rules, &names);
+                    }
+                }
+                Column::InheritedSkills => {
+                    if let Some(names) = other_skills(&traits.inherited_skills) {
+                        traits.inherited_skills = mistakes.inherited_skills(rules, &names);
+                    }
+                }
+                Column::CopiedFromId => animal.origin = self.origin(row, cell, &mut mistakes),
+                Column::Attribute => mistakes.attribute(animal, heading, cell),
+                Column::Id
+                | Column::Sire
+                | Column::Dam
+                | Column::Sex
+                | Column::Species
+                | Column::CopiedFrom => {}
+            }
+        }
+        if let Some(level) = level {
+            animal.traits.level = mistakes.level("level", rules, &animal.traits, level);
+        }
+        mistakes.attribute_count(animal);
+        mistakes.messages().collect()
+    }
+
+    fn origin(&self, row: usize, id: &str, mistakes: &mut Mistakes) -> Option<Box<Origin>> {
+        let note = self
+            .cell(row, Column::CopiedFrom)
+            .chars()
+            .filter(|c| !c.is_control())
+            .take(3 * names::MAX_NAME_CHARS);
+        match Uuid::try_parse(id) {
+            Ok(animal) => Some(Box::new(Origin { animal, note: note.collect() })),
+            Err(_) if id.is_empty() => None,
+            Err(_) => mistakes.add(
+                Code::Invalid,
+                "origin",
+                format!("copied_from_id must be an animal's id, not {}", quote(id)),
+            ),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! `broodbook import` and `broodbook export`, which take a game or a stable.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::studbooks::{self, Reading};
+use super::{Database, Outcome, games, print};
+use crate::app::{Caller, ImportOrder};
+use crate::formats::rulebook;
+
+#[derive(Args)]
+#[command(mut_group("Reading", |group| group.requires("stable")))]
+pub struct Import {
+    /// A rulebook in TOML or a folder that holds one; with --stable, animals in CSV or .xlsx
+    path: PathBuf,
+    /// The game to create or replace; with --stable, the game of a new stable [default: studbook]
+    #[arg(long, value_name = "SLUG", required_unless_present = "stable")]
+    game: Option<String>,
+    /// The stable to add the animals to. It is created if there is none
+    #[arg(long, value_name = "NAME")]
+    stable: Option<String>,
+    /// The species of the animals for which the file names none
+    #[arg(long, value_name = "NAME", requires = "stable")]
+    species: Option<String>,
+    /// Check and report, but change nothing
+    #[arg(long, requires = "stable")]
+    dry_run: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Export {
+    /// Print this game's rulebook
+    #[arg(long, value_name = "SLUG")]
+    game: Option<String>,
+    /// Print this stable's animals as CSV
+    #[arg(long, value_name = "NAME")]
+    stable: Option<String>,
+}
+
+impl Import {
+    pub(super) async fn run(self, database: Database) -> Outcome {
+        let Self { path, game, stable, species, dry_run, reading } = self;
+        match stable {
+            None => games::import(&path, &game.unwrap_or_default(), database).await,
+            Some(stable) => {
+                studbooks::import(
+                    &path,
+                    ImportOrder { stable, game, species, dry_run, options: reading.into() },
+                    database,
+                )
+                .await
+            }
+        }
+    }
+}
+
+impl Export {
+    pub(super) async fn run(self, database: Database) -> Outcome {
+        let work = async |app: &std::sync::Arc<crate::app::App>| {
+            let session = app.session(Caller::Local);
+            match self.stable {
+                Some(stable) => print(session.export_animals(&stable).await?),
+                None => {
+                    print(rulebook::write(&session.existing_game(&self.game.unwrap_or_default()).await?.book))
+                }
+            }
+        };
+        database.with(work).await
+    }
+}

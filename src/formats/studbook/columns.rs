@@ -1,0 +1,142 @@
+//! What a header's headings mean.
+
+use std::collections::HashSet;
+
+use super::cells::{trimmed, unguarded};
+use crate::model::STAT_NAMES;
+use crate::model::names::{self, quote};
+
+/// Makes any heading an attribute's.
+pub const ATTRIBUTE_PREFIX: &str = "attribute:";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Column {
+    Id,
+    Sire,
+    Dam,
+    Sex,
+    Born,
+    Name,
+    Species,
+    Status,
+    Level,
+    Plus,
+    Stat(usize),
+    Skills,
+    InheritedSkills,
+    CopiedFrom,
+    CopiedFromId,
+    Attribute,
+}
+
+/// An export writes the first heading. Where a file has two for one column, the earlier one here wins.
+const HEADINGS: [(Column, &str); 14] = [
+    (Column::Id, "id animalid tag iid ind indiv individual individualid animal studbookid studbooknumber"),
+    (Column::Sire, "sire sireid father fatherid dadid dad pat fid"),
+    (Column::Dam, "dam damid mother motherid momid mom mat mid"),
+    (Column::Sex, "sex gender"),
+    (Column::Born, "born dob dateofbirth birthdate birthday birth yob yearofbirth birthyear year"),
+    (Column::Name, "name animalname"),
+    (Column::Species, "species"),
+    (Column::Status, "status"),
+    (Column::Level, "level"),
+    (Column::Plus, "plus"),
+    (Column::Skills, "skills"),
+    (Column::InheritedSkills, "inherited_skills"),
+    (Column::CopiedFrom, "copied_from"),
+    (Column::CopiedFromId, "copied_from_id"),
+];
+
+fn key(heading: &str) -> String {
+    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Column {
+    /// The column that a heading names, and how far down the list of its headings that is.
+    pub(super) fn named(heading: &str) -> Option<(Self, usize)> {
+        let wanted = key(heading);
+        let rank = |headings: &str| headings.split(' ').position(|known| key(known) == wanted);
+        let stat = STAT_NAMES.iter().position(|stat| *stat == wanted).map(|stat| (Self::Stat(stat), 0));
+        stat.or_else(|| HEADINGS.iter().find_map(|&(column, headings)| Some((column, rank(headings)?))))
+    }
+
+    pub(super) fn heading(self) -> &'static str {
+        match (self, HEADINGS.iter().find(|it| it.0 == self)) {
+            (Self::Stat(stat), _) => STAT_NAMES[stat],
+            (_, known) => known.and_then(|it| it.1.split(' ').next()).unwrap_or_default(),
+        }
+    }
+}
+
+/// Headings of the user's own, with the columns that they stand for.
+pub struct Renames(Vec<(String, Column)>);
+
+impl Renames {
+    pub fn new(pairs: &[String]) -> Result<Self, String> {
+        let rename = |pair: &String| {
+            let (heading, column) = pair.rsplit_once('=')?;
+            Some((key(heading), Column::named(column)?.0))
+        };
+        let wrong =
+            |pair| format!("--rename takes a heading and a column, as in Vater=sire, not {}", quote(pair));
+        pairs.iter().map(|pair| rename(pair).ok_or_else(|| wrong(pair))).collect::<Result<_, _>>().map(Self)
+    }
+
+    fn column(&self, heading: &str) -> Option<(Column, usize)> {
+        let renamed = self.0.iter().find(|rename| rename.0 == key(heading)).map(|rename| (rename.1, 0));
+        renamed.or_else(|| Column::named(heading).map(|(column, rank)| (column, rank + 1)))
+    }
+}
+
+#[derive(Debug)]
+pub struct Header {
+    /// With their headings, of which no two are equal.
+    pub columns: Vec<(Column, String)>,
+}
+
+impl Header {
+    pub fn new<'a>(headings: impl Iterator<Item = &'a str>, renames: &Renames) -> Self {
+        let mut headings: Vec<&str> = headings.map(|heading| unguarded(trimmed(heading), false)).collect();
+        headings
+            .truncate(headings.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1));
+        let claims: Vec<_> = headings.iter().map(|heading| renames.column(heading)).collect();
+        let mut taken = HashSet::new();
+        let column = |(at, heading): (usize, &str)| {
+            let is_best = |&(column, rank): &(Column, usize)| {
+                let beats = |(other_at, other): (usize, &Option<(Column, usize)>)| {
+                    other.is_some_and(|other| other.0 == column && (other.1, other_at) < (rank, at))
+                };
+                !claims.iter().enumerate().any(beats)
+            };
+            let column = claims[at].filter(is_best).map_or(Column::Attribute, |claim| claim.0);
+            let heading =
+                heading.strip_prefix(ATTRIBUTE_PREFIX).unwrap_or(heading).replace(char::is_control, " ");
+            let mut heading: String = heading.trim().chars().take(names::MAX_NAME_CHARS).collect();
+            let mut number = at;
+            while heading.is_empty() || column == Column::Attribute && !taken.insert(heading.clone()) {
+                number += 1;
+                heading = format!("column {number}");
+            }
+            (column, heading)
+        };
+        let mut header = Self { columns: headings.iter().copied().enumerate().map(column).collect() };
+        if let (None, Some(name)) = (header.position(Column::Id), header.position(Column::Name)) {
+            header.columns[name].0 = Column::Id;
+        }
+        header
+    }
+
+    pub fn position(&self, column: Column) -> Option<usize> {
+        self.columns.iter().position(|it| it.0 == column)
+    }
+
+    pub fn has_parentage(&self) -> bool {
+        self.position(Column::Id).and(self.position(Column::Sire).or(self.position(Column::Dam))).is_some()
+    }
+
+    /// Whether it could head a list of animals, with or without their parents.
+    pub fn is_plausible(&self) -> bool {
+        let known = self.columns.iter().filter(|it| it.0 != Column::Attribute).count();
+        self.position(Column::Id).is_some() && known >= 2
+    }
+}

@@ -1,0 +1,82 @@
+//! Pedigrees in CSV and `.xlsx` files, as breeders save them. `docs/studbooks.md` describes the format.
+
+mod cells;
+mod check;
+mod columns;
+mod dates;
+mod read;
+mod table;
+#[cfg(test)]
+mod tests;
+mod workbook;
+mod write;
+
+use csv::StringRecord;
+use indexmap::IndexSet;
+
+pub use self::cells::{is_marker, skill_names, status, without_fraction};
+pub use self::check::inferred_sex;
+pub use self::columns::Column;
+pub use self::dates::{DateOrder, dates};
+pub use self::read::read;
+pub use self::write::{Writer, write_inbreeding};
+use crate::findings::Findings;
+use crate::model::Sex;
+use crate::pedigree::Couple;
+
+pub const MAX_BYTES: usize = 256 << 20;
+pub const MAX_ANIMALS: usize = 2_000_000;
+const MAX_COLUMNS: usize = 256;
+
+/// What a file does not say about itself.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The headings of a file that has none.
+    pub columns: Vec<String>,
+    /// Each as `HEADING=COLUMN`.
+    pub rename: Vec<String>,
+    /// Further markers of an unknown parent.
+    pub unknown: Vec<String>,
+    /// Usual markers that are ids in this file.
+    pub real_ids: Vec<String>,
+    /// Where sexes are numbers.
+    pub male_code: Option<u8>,
+    pub date_order: Option<DateOrder>,
+    /// Whether an animal of no stated sex may be both a sire and a dam.
+    pub hermaphrodites: bool,
+    pub sheet: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Ids, parents and sexes.
+    Parentage,
+    Everything,
+}
+
+/// A file's animals, by position: those with a row in the rows' order, then the parents that have none.
+#[derive(Debug, Default)]
+pub struct Studbook {
+    pub tags: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    /// The line of its row, or of the first row that names it.
+    pub lines: Vec<usize>,
+    pub parents: Vec<Couple>,
+    /// `None` where the file does not say.
+    pub sexes: Vec<Option<Sex>>,
+    /// How many have a row.
+    pub rows: usize,
+    /// Whether there is a sire's column, and a dam's.
+    pub names_parents: [bool; 2],
+    pub details: Vec<Detail>,
+    /// What is wrong with its rows. Whoever reads on adds to these, so that one message has them all.
+    pub findings: Findings,
+}
+
+/// One of the columns that only an import reads.
+#[derive(Debug)]
+pub struct Detail {
+    pub column: Column,
+    pub heading: String,
+    /// One for each row.
+    pub cells: StringRecord,
+}

@@ -1,0 +1,118 @@
+//! Writes animals as CSV that reads back the same, and in which no cell is a formula.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+
+use super::cells::{guarded, sex_letter};
+use super::columns::{ATTRIBUTE_PREFIX, Column};
+use crate::model::{Animal, Kind, Rulebook, STAT_NAMES, SkillIx};
+
+/// Quotes a cell if any delimiter is in it. A spreadsheet that splits at semicolons could otherwise
+/// find a formula in the middle of one.
+fn push_cell(out: &mut String, text: &str, is_id: bool) {
+    let text = guarded(text, is_id);
+    if text.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r')) {
+        out.extend(["\"", &text.replace('"', "\"\""), "\""]);
+    } else {
+        out.push_str(&text);
+    }
+}
+
+/// `id,inbreeding`, with all the digits that it takes to read each number back.
+pub fn write_inbreeding<'a>(animals: impl Iterator<Item = (&'a str, f64)>) -> String {
+    let (mut out, mut digits) = (String::from("id,inbreeding\n"), zmij::Buffer::new());
+    out.reserve(animals.size_hint().0 * 32);
+    for (tag, inbreeding) in animals {
+        push_cell(&mut out, tag, true);
+        out.extend([",", if inbreeding == 0.0 { "0" } else { digits.format(inbreeding) }, "\n"]);
+    }
+    out
+}
+
+/// Takes a stable's animals one by one. The columns are known only after the last.
+pub struct Writer {
+    columns: Vec<Column>,
+    /// The headings of the columns that not every stable has, in the order in which they were met.
+    extras: IndexSet<String>,
+    /// Each with how many of `extras` it has cells for.
+    rows: Vec<(String, usize)>,
+}
+
+fn attribute_heading(name: &str) -> Cow<'_, str> {
+    let is_taken = Column::named(name).is_some() || name.starts_with(ATTRIBUTE_PREFIX);
+    if is_taken { format!("{ATTRIBUTE_PREFIX}{name}").into() } else { name.into() }
+}
+
+impl Writer {
+    pub fn new(book: &Rulebook) -> Self {
+        use Column::*;
+        let mut columns = vec![Id, Sire, Dam, Sex, Born, Name, Species, Status];
+        if book.kind == Kind::Synthesis {
+            columns.extend(
+                [Level, Plus]
+                    .into_iter()
+                    .chain((0..STAT_NAMES.len()).map(Stat))
+                    .chain([Skills, InheritedSkills]),
+            );
+        }
+        Self { columns, extras: IndexSet::new(), rows: Vec::new() }
+    }
+
+    /// `parents` are tags, empty where unknown.
+    pub fn push(&mut self, animal: &Animal, parents: [&str; 2]) {
+        let (book, traits) = (&animal.game.book, &animal.traits);
+        let skills =
+            |list: &[SkillIx]| list.iter().map(|&it| book[it].name.as_str()).collect::<Vec<_>>().join(":");
+        let mut row = String::new();
+        for &column in &self.columns {
+            let text: Cow<'_, str> = match column {
+                Column::Id => animal.tag.as_str().into(),
+                Column::Sire => parents[0].into(),
+                Column::Dam => parents[1].into(),
+                Column::Sex => sex_letter(traits.sex).into(),
+                Column::Born => animal.born.map(|born| born.to_string()).unwrap_or_default().into(),
+                Column::Name => animal.name.as_deref().unwrap_or_default().into(),
+                Column::Species => book[traits.species].name.as_str().into(),
+                Column::Status => animal.status.as_str().into(),
+                Column::Level => traits.level.to_string().into(),
+                Column::Plus => traits.plus.to_string().into(),
+                Column::Stat(stat) => traits.stats[stat].map(|it| it.to_string()).unwrap_or_default().into(),
+                Column::Skills => skills(&traits.known_skills).into(),
+                Column::InheritedSkills => skills(&traits.inherited_skills).into(),
+                Column::CopiedFrom | Column::CopiedFromId | Column::Attribute => "".into(),
+            };
+            row.extend((column != Column::Id).then_some(','));
+            push_cell(&mut row, &text, matches!(column, Column::Id | Column::Sire | Column::Dam));
+        }
+        let origin = animal.origin.iter().flat_map(|origin| {
+            [(Column::CopiedFrom, origin.note.clone()), (Column::CopiedFromId, origin.animal.to_string())]
+        });
+        let origin = origin.map(|(column, text)| (column.heading().into(), text));
+        let attributes =
+            animal.attributes.iter().map(|(name, value)| (attribute_heading(name), value.clone()));
+        let mut cells = Vec::new();
+        for (heading, text) in origin.chain(attributes) {
+            let at = self.extras.insert_full(heading.into_owned()).0;
+            cells.resize(cells.len().max(at + 1), String::new());
+            cells[at] = text;
+        }
+        for text in &cells {
+            row.push(',');
+            push_cell(&mut row, text, false);
+        }
+        self.rows.push((row, cells.len()));
+    }
+
+    pub fn finish(self) -> String {
+        let mut out = self.columns.iter().map(|column| column.heading()).collect::<Vec<_>>().join(",");
+        for heading in &self.extras {
+            out.push(',');
+            push_cell(&mut out, heading, false);
+        }
+        for (row, extras) in self.rows {
+            out.extend(["\n", &row, &",".repeat(self.extras.len() - extras)]);
+        }
+        out + "\n"
+    }
+}

@@ -1,0 +1,98 @@
+//! Two animals: how they are related, and what they would give.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, Object, Result};
+
+use super::allowance::Allowance;
+use super::animal::Animal;
+use super::connection::{AnimalConnection, Paging};
+use super::recipe::Outcome;
+use super::session;
+use crate::{app, model, pedigree};
+
+pub struct Kinship(pedigree::Kinship);
+
+impl Kinship {
+    pub async fn of(ctx: &Context<'_>, pair: [&model::Animal; 2]) -> Result<Self> {
+        Allowance::spend_on_lineage(ctx)?;
+        Ok(Self(session(ctx).kinship(pair).await?))
+    }
+}
+
+/// How two animals of one stable are related by descent. Each unknown parent counts as an unrelated founder.
+#[Object]
+impl Kinship {
+    /// The chance that two genes, one drawn from each, are identical by descent. It is the inbreeding
+    /// that their child would have: 0.25 for full siblings. An animal's with itself is (1 + inbreeding) / 2.
+    async fn coefficient(&self) -> f64 {
+        self.0.coefficient
+    }
+
+    /// Their nearest tie, such as `half siblings`, `aunt and nephew` or `first cousins once removed`.
+    async fn relationship(&self) -> &str {
+        &self.0.relationship
+    }
+
+    /// Animals that are ancestors of both, nearest first.
+    async fn common_ancestors(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<AnimalConnection> {
+        Animal::connection(ctx, Paging { first, after, last, before }, self.0.common_ancestors.clone()).await
+    }
+
+    /// A shortest path from the first up to a common ancestor and down to the second, with both of
+    /// them. Empty if they are unrelated.
+    async fn path(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<AnimalConnection> {
+        Animal::connection(ctx, Paging { first, after, last, before }, self.0.path.clone()).await
+    }
+}
+
+pub struct Pairing {
+    parents: [Arc<model::Animal>; 2],
+    trial: app::Pairing,
+    kinship: tokio::sync::OnceCell<Kinship>,
+}
+
+impl Pairing {
+    pub fn new(ctx: &Context<'_>, parents: [model::Animal; 2], link: bool) -> Self {
+        let trial = session(ctx).pairing(parents.each_ref(), link);
+        Self { parents: parents.map(Arc::new), trial, kinship: Default::default() }
+    }
+}
+
+/// A trial mating.
+#[Object]
+impl Pairing {
+    /// What the pair would give, were there no obstacles.
+    async fn outcomes(&self) -> Vec<Outcome> {
+        self.trial.outcomes.iter().map(|outcome| Outcome(self.parents[0].game.clone(), *outcome)).collect()
+    }
+
+    /// Why they cannot breed now; empty if they can.
+    async fn obstacles(&self) -> &[String] {
+        &self.trial.obstacles
+    }
+
+    /// How the two are related.
+    async fn kinship(&self, ctx: &Context<'_>) -> Result<&Kinship> {
+        self.kinship.get_or_try_init(|| Kinship::of(ctx, [&self.parents[0], &self.parents[1]])).await
+    }
+
+    /// The inbreeding that their offspring would have, which is their coefficient of kinship.
+    async fn offspring_inbreeding(&self, ctx: &Context<'_>) -> Result<f64> {
+        Ok(self.kinship(ctx).await?.0.coefficient)
+    }
+}

@@ -1,0 +1,184 @@
+//! Colleau's (2002) indirect method: two sweeps give a sire's kinship with all of its mates.
+//!
+//! Each sweep visits only the ancestors that matter (Sargolzaei, Iwaisaki and Colleau, 2005), and
+//! carries a batch of sires in vector lanes. The batches of one layer share the cores.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{array, thread};
+
+use super::{Mating, Task, UNKNOWN};
+use crate::deadline::Deadline;
+use crate::pedigree::graph::sorted_by_rank;
+use crate::pedigree::kinship::own_variance;
+
+const LANES: usize = 16;
+/// Below this many ancestors, starting a thread takes longer than the sweeps.
+const MIN_SHARED_WORK: usize = 4_000;
+
+type Lanes = [f64; LANES];
+
+pub struct Plan<'a> {
+    task: &'a Task,
+    /// By sire.
+    matings: Vec<Mating>,
+}
+
+fn sire(mating: &Mating) -> usize {
+    mating.parents[0] as usize
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(task: &'a Task) -> Self {
+        Self { task, matings: sorted_by_rank(task.matings.iter().copied(), |mating| mating.parents[0]) }
+    }
+
+    /// The matings of each layer of sires, in batches of at most one sire a lane.
+    fn layers(&self) -> impl Iterator<Item = Vec<&[Mating]>> {
+        self.matings.chunk_by(|a, b| self.task.layers[sire(a)] == self.task.layers[sire(b)]).map(
+            |mut rest| {
+                let mut batches = Vec::new();
+                while !rest.is_empty() {
+                    let size = rest.chunk_by(|a, b| sire(a) == sire(b)).take(LANES).map(<[_]>::len).sum();
+                    batches.extend(rest.split_off(..size));
+                }
+                batches
+            },
+        )
+    }
+
+    /// In the table's unit. It takes every earlier animal for an ancestor, of which about half are.
+    pub fn cost(&self) -> u64 {
+        self.layers().flatten().map(|batch| (sire(&batch[0]) * LANES / 2) as u64).sum()
+    }
+
+    pub fn run(&self, inbreeding: &mut [f64], deadline: &Deadline) -> Option<()> {
+        let task = self.task;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let mut sweepers: Vec<Sweeper> = Vec::new();
+        let mut variances = vec![0.0];
+        for batches in self.layers() {
+            // Those who sired the parents of this layer's animals are in earlier layers, and so done.
+            let last_sire = batches.last().and_then(|batch| batch.last()).map_or(0, sire);
+            let of = |it: u32| (it != UNKNOWN).then(|| inbreeding[task.positions[it as usize] as usize]);
+            let new = &task.parents[variances.len()..=last_sire];
+            variances.extend(new.iter().map(|parents| own_variance(parents.map(of))));
+
+            let workers = if last_sire < MIN_SHARED_WORK { 1 } else { cores.min(batches.len()) };
+            sweepers.resize_with(sweepers.len().max(workers), || Sweeper::new(task.parents.len()));
+            let next = AtomicUsize::new(0);
+            let work = |sweeper: &mut Sweeper| {
+                while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed))
+                    && !deadline.has_passed()
+                {
+                    sweeper.sweep(&task.parents, &variances, batch);
+                }
+            };
+            let (own, others) = sweepers[..workers].split_first_mut()?;
+            thread::scope(|scope| {
+                // If no thread can be started, this one does all the work.
+                others
+                    .iter_mut()
+                    .for_each(|it| drop(thread::Builder::new().spawn_scoped(scope, || work(it))));
+                work(own);
+            });
+            if deadline.has_passed() {
+                return None;
+            }
+            for (child, value) in sweepers.iter_mut().flat_map(|sweeper| sweeper.found.drain(..)) {
+                inbreeding[child as usize] = value;
+            }
+        }
+        Some(())
+    }
+}
+
+/// One thread's working memory.
+struct Sweeper {
+    /// One bit for each animal that a walk has still to visit.
+    marks: Vec<u64>,
+    /// An animal's place in `rows`. Row 0 is all zeros, and stands for those that have none.
+    row_of: Vec<u32>,
+    rows: Vec<Lanes>,
+    sires_side: Vec<u32>,
+    dams_side: Vec<u32>,
+    found: Vec<(u32, f64)>,
+}
+
+/// Lists `animals` and their ancestors, youngest first.
+fn ancestry(
+    parents: &[[u32; 2]],
+    animals: impl Iterator<Item = u32>,
+    marks: &mut [u64],
+    list: &mut Vec<u32>,
+) {
+    let mark = |marks: &mut [u64], animal: u32| marks[animal as usize / 64] |= 1 << (animal % 64);
+    let youngest = animals.inspect(|&animal| mark(marks, animal)).max().unwrap_or(UNKNOWN);
+    list.clear();
+    let mut end = youngest as usize / 64 + 1;
+    while let Some(word) = marks[..end].iter().rposition(|&bits| bits != 0) {
+        while let Some(bit) = marks[word].checked_ilog2() {
+            marks[word] ^= 1 << bit;
+            let animal = word as u32 * 64 + bit;
+            if animal != UNKNOWN {
+                list.push(animal);
+                parents[animal as usize].into_iter().for_each(|parent| mark(marks, parent));
+            }
+        }
+        end = word;
+    }
+}
+
+impl Sweeper {
+    fn new(animals: usize) -> Self {
+        Self {
+            marks: vec![0; animals.div_ceil(64)],
+            row_of: vec![0; animals],
+            rows: Vec::new(),
+            sires_side: Vec::new(),
+            dams_side: Vec::new(),
+            found: Vec::new(),
+        }
+    }
+
+    fn sweep(&mut self, parents: &[[u32; 2]], variances: &[f64], batch: &[Mating]) {
+        let Self { marks, row_of, rows, sires_side, dams_side, found } = self;
+        let by_sire = || batch.chunk_by(|a, b| sire(a) == sire(b)).enumerate();
+        ancestry(parents, by_sire().map(|(_, matings)| matings[0].parents[0]), marks, sires_side);
+        ancestry(parents, batch.iter().map(|mating| mating.parents[1]), marks, dams_side);
+
+        // Upward: the share of each sire's genes that comes from each ancestor.
+        rows.clear();
+        rows.resize(sires_side.len() + 1, [0.0; LANES]);
+        sires_side.iter().zip(1..).for_each(|(&animal, row)| row_of[animal as usize] = row);
+        by_sire().for_each(|(lane, matings)| rows[row_of[sire(&matings[0])] as usize][lane] = 1.0);
+        for (&animal, row) in sires_side.iter().zip(1..) {
+            let shares: Lanes = rows[row];
+            for parent in parents[animal as usize].into_iter().filter(|&parent| parent != UNKNOWN) {
+                let sum = &mut rows[row_of[parent as usize] as usize];
+                *sum = array::from_fn(|lane| sum[lane] + 0.5 * shares[lane]);
+            }
+        }
+
+        // Downward: each animal's kinship with each sire, which replaces its share.
+        for &animal in dams_side.iter().rev() {
+            let [sire, dam] = parents[animal as usize].map(|parent| &rows[row_of[parent as usize] as usize]);
+            let inherited: Lanes = array::from_fn(|lane| 0.5 * (sire[lane] + dam[lane]));
+            match row_of[animal as usize] as usize {
+                0 => {
+                    row_of[animal as usize] = rows.len() as u32;
+                    rows.push(inherited);
+                }
+                row => {
+                    let (shares, variance) = (&mut rows[row], variances[animal as usize]);
+                    *shares = array::from_fn(|lane| inherited[lane] + variance * shares[lane]);
+                }
+            }
+        }
+
+        for (lane, matings) in by_sire() {
+            let kinship = |mating: &Mating| rows[row_of[mating.parents[1] as usize] as usize][lane];
+            found.extend(matings.iter().map(|mating| (mating.child, kinship(mating))));
+        }
+        sires_side.iter().chain(&*dams_side).for_each(|&animal| row_of[animal as usize] = 0);
+    }
+}

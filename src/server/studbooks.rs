@@ -1,0 +1,105 @@
+//! A stable's animals as a file, for those too large for a GraphQL request.
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Path, Query};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde_json::{Value, json};
+
+use super::graphql::Refusal;
+use crate::app::{Code, Error, ImportOrder, Session};
+use crate::formats::studbook::{DateOrder, MAX_BYTES};
+use crate::model::names::quote;
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let Error::Refused(mistakes) = &error else {
+            tracing::error!("{error}");
+            return Self(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "the service failed to answer; its log has the cause".into(),
+            );
+        };
+        let status = match mistakes.first().map(|mistake| mistake.code) {
+            Some(Code::NotFound) => StatusCode::NOT_FOUND,
+            Some(Code::Forbidden) => StatusCode::FORBIDDEN,
+            Some(Code::Conflict) => StatusCode::CONFLICT,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+/// The parameters have the names of the command line's flags.
+fn order(stable: String, parameters: Vec<(String, String)>) -> Result<ImportOrder, Refusal> {
+    let mut order = ImportOrder { stable, ..ImportOrder::default() };
+    let options = &mut order.options;
+    for (name, value) in parameters {
+        match (name.as_str(), value.as_str()) {
+            ("game", _) => order.game = Some(value),
+            ("species", _) => order.species = Some(value),
+            ("dry-run", "" | "true" | "false") => order.dry_run = value != "false",
+            ("hermaphrodites", "" | "true" | "false") => options.hermaphrodites = value != "false",
+            ("columns", _) => options.columns.extend(value.split(',').map(String::from)),
+            ("rename", _) => options.rename.push(value),
+            ("unknown", _) => options.unknown.push(value),
+            ("real-id", _) => options.real_ids.push(value),
+            ("male-code", "0" | "1" | "2") => options.male_code = value.parse().ok(),
+            ("date-order", "day-first") => options.date_order = Some(DateOrder::DayFirst),
+            ("date-order", "month-first") => options.date_order = Some(DateOrder::MonthFirst),
+            ("sheet", _) => options.sheet = Some(value),
+            _ => {
+                let message = format!("there is no option {} that takes {}", quote(&name), quote(&value));
+                return Err(Refusal(StatusCode::BAD_REQUEST, message));
+            }
+        }
+    }
+    Ok(order)
+}
+
+pub async fn put(
+    Extension(session): Extension<Session>,
+    Path(stable): Path<String>,
+    Query(parameters): Query<Vec<(String, String)>>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Value>, Refusal> {
+    session.check_may_write()?;
+    let order = order(stable, parameters)?;
+    let too_long = || {
+        Refusal(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("the file is cut short, or longer than {MAX_BYTES} bytes"),
+        )
+    };
+    let length =
+        headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    if length.is_some_and(|length| length > MAX_BYTES) {
+        return Err(too_long());
+    }
+    let bytes = to_bytes(body, MAX_BYTES).await.map_err(|_| too_long())?;
+    let report = session.import_animals(bytes.into(), &order, &|progress| tracing::debug!(?progress)).await?;
+    Ok(Json(json!({
+        "stable": report.stable.map(|view| view.stable.id),
+        "stableCreated": report.is_new_stable,
+        "added": report.added,
+        "addedFounders": report.added_founders,
+        "updated": report.updated,
+        "unchanged": report.unchanged,
+        "newSpecies": report.new_species,
+        "warnings": report.warnings,
+    })))
+}
+
+pub async fn get(
+    Extension(session): Extension<Session>,
+    Path(stable): Path<String>,
+) -> Result<Response, Refusal> {
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"animals.csv\""),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    Ok((headers, session.export_animals(&stable).await?).into_response())
+}

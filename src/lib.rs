@@ -13,6 +13,7 @@ mod findings;
 mod formats;
 mod graphql;
 mod model;
+mod parallel;
 mod pedigree;
 mod planner;
 mod server;

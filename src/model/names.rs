@@ -22,6 +22,9 @@ pub fn fold(name: &str) -> String {
 
 /// Trims a name that a user gave, or says why it cannot be one.
 pub fn clean(name: &str) -> Result<&str, String> {
+    if (1..=MAX_NAME_CHARS).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Ok(name);
+    }
     let name = name.trim();
     if name.is_empty() {
         Err("must not be blank".into())

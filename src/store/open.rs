@@ -14,6 +14,8 @@ use super::sql::{Db, Sql};
 use super::{Error, Result};
 
 const MAX_CONNECTIONS: u32 = 8;
+/// 64 MiB, in SQLite's notation. With the usual 2 MiB, a large import writes each page many times.
+const WRITER_CACHE: &str = "-65536";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
@@ -104,7 +106,8 @@ impl Store {
                     .synchronous(SqliteSynchronous::Full)
                     .busy_timeout(PATIENCE);
                 let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-                let writer = connect_in_wal_mode(pool(1), options.clone()).await?;
+                let writer =
+                    connect_in_wal_mode(pool(1), options.clone().pragma("cache_size", WRITER_CACHE)).await?;
                 // sqlx takes no lock for SQLite's migrations, so two processes could both run one.
                 let mut lock = writer.begin_with("BEGIN IMMEDIATE").await?;
                 sqlx::migrate!("migrations/sqlite").run_direct(None, &mut *lock, false).await?;

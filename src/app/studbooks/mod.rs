@@ -68,7 +68,7 @@ pub fn inbreeding_of_file(bytes: Vec<u8>, options: &Options) -> Result<(String, 
         book.plain_pedigree(options.hermaphrodites).ok_or_else(|| refusal(book.findings.faults()))?;
     let deadline = Deadline::new(limits::HERD_TIME, Arc::default());
     let inbreeding = pedigree.inbreeding(&vec![None; pedigree.len()], &deadline).ok_or_else(out_of_time)?;
-    let csv = studbook::write_inbreeding(book.tags.iter().map(AsRef::as_ref).zip(inbreeding));
+    let csv = studbook::write_inbreeding(inbreeding.len(), |at| (&book.tags[at], inbreeding[at]));
     Ok((csv, book.findings.warnings()))
 }
 
@@ -76,9 +76,9 @@ impl StableWrite {
     /// By position in the file.
     async fn stored_animals(&mut self, book: &Studbook) -> Result<Vec<Option<Animal>>> {
         let mut stored = vec![None; book.tags.len()];
-        for tags in Vec::from_iter(book.tags.iter().map(AsRef::as_ref)).chunks(limits::ANIMALS_PER_ADD) {
+        for tags in Vec::from_iter(book.tags.iter()).chunks(limits::ANIMALS_PER_ADD) {
             for animal in self.animals_tagged(tags).await? {
-                if let Some(position) = book.tags.get_index_of(animal.tag.as_str()) {
+                if let Some(position) = book.tags.position(animal.tag.as_str()) {
                     stored[position] = Some(animal);
                 }
             }
@@ -91,7 +91,7 @@ impl StableWrite {
         let updated: HashMap<Uuid, &Animal> =
             merged.updated().iter().map(|animal| (animal.id, animal)).collect();
         let mut fault = |animal: &Animal, message: String| {
-            let line = book.tags.get_index_of(animal.tag.as_str()).map_or(0, |position| book.lines[position]);
+            let line = book.tags.position(animal.tag.as_str()).map_or(0, |position| book.lines[position]);
             book.findings.fault(line, format_args!("{} {message}", quote(&animal.tag)));
         };
         let children = self.db.children(&merged.recast).await?;
@@ -121,8 +121,7 @@ impl StableWrite {
         let tags: HashMap<Uuid, &str> = tags.collect();
         for members in loops {
             let listed: Vec<&str> = members.iter().filter_map(|id| tags.get(id).copied()).take(20).collect();
-            let line =
-                listed.first().and_then(|&tag| book.tags.get_index_of(tag)).map_or(0, |at| book.lines[at]);
+            let line = listed.first().and_then(|&tag| book.tags.position(tag)).map_or(0, |at| book.lines[at]);
             let listed = list(listed.into_iter().map(quote), "and");
             book.findings.fault(
                 line,
@@ -244,6 +243,6 @@ impl Session {
     /// Every animal's inbreeding as CSV.
     pub async fn inbreeding_of_stable(&self, stable: &str) -> Result<String> {
         let (_, animals) = self.all_animals(stable).await?;
-        Ok(studbook::write_inbreeding(animals.iter().map(|animal| (animal.tag.as_str(), animal.inbreeding))))
+        Ok(studbook::write_inbreeding(animals.len(), |at| (&animals[at].tag, animals[at].inbreeding)))
     }
 }

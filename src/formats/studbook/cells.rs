@@ -11,6 +11,7 @@ pub fn is_marker(text: &str) -> bool {
 }
 
 /// Drops the spaces around a cell, and the quotes that a space or an `=` hid from the CSV parser.
+#[inline]
 pub fn trimmed(cell: &str) -> &str {
     let is_plain = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_alphanumeric);
     if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {

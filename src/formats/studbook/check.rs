@@ -1,5 +1,7 @@
 //! What only the whole file can tell: the meaning of sex codes, loops, and parents in the wrong role.
 
+use std::num::NonZeroU32;
+
 use super::Studbook;
 use super::cells::SexCell;
 use crate::model::names::{list, quote};
@@ -10,7 +12,7 @@ use crate::pedigree::Pedigree;
 const NAMED_MEMBERS: usize = 20;
 
 /// The lines on which an animal is first a sire, and first a dam.
-pub type Roles = [Option<usize>; 2];
+pub type Roles = [Option<NonZeroU32>; 2];
 
 /// The sex that an animal's roles imply. `None` if it has both, unless that is allowed.
 pub fn inferred_sex(roles: Roles, hermaphrodites: bool) -> Option<Sex> {
@@ -63,7 +65,8 @@ impl Studbook {
         for (parents, &line) in self.parents.iter().zip(&self.lines) {
             for (role, parent) in parents.iter().enumerate() {
                 if let Some(parent) = parent {
-                    roles[*parent as usize][role].get_or_insert(line);
+                    let first = &mut roles[*parent as usize][role];
+                    *first = first.or(NonZeroU32::new(line as u32));
                 }
             }
         }
@@ -86,7 +89,7 @@ impl Studbook {
             };
             let message =
                 format!("{} is a sire on line {as_sire} and a dam on line {as_dam}; {advice}", tag());
-            self.findings.fault(as_sire.max(as_dam), message);
+            self.findings.fault(as_sire.max(as_dam).get() as usize, message);
         }
         for (role, line) in ParentRole::BOTH.into_iter().zip(roles) {
             if let Some((sex, line)) = sex.zip(line).filter(|_| !may_be(role)) {
@@ -134,8 +137,10 @@ impl Studbook {
     /// The pedigree, checked by the rules that hold for most real animals, unless it has faults.
     pub fn plain_pedigree(&mut self, hermaphrodites: bool) -> Option<Pedigree> {
         for (animal, roles) in self.roles().into_iter().enumerate() {
-            let sex = self.sexes[animal].or(inferred_sex(roles, hermaphrodites));
-            self.check_roles(animal, roles, sex, |role| sex != role.sex().opposite());
+            if roles != [None; 2] {
+                let sex = self.sexes[animal].or(inferred_sex(roles, hermaphrodites));
+                self.check_roles(animal, roles, sex, |role| sex != role.sex().opposite());
+            }
         }
         (self.rows..self.tags.len()).for_each(|animal| self.note_added_founder(animal));
         self.pedigree().filter(|_| !self.findings.has_faults())

@@ -6,19 +6,20 @@ mod columns;
 mod dates;
 mod read;
 mod table;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod workbook;
 mod write;
 
 use csv::StringRecord;
-use indexmap::IndexSet;
 
 pub use self::cells::{is_marker, skill_names, status, without_fraction};
 pub use self::check::inferred_sex;
 pub use self::columns::Column;
 pub use self::dates::{DateOrder, dates};
 pub use self::read::read;
+use self::tags::Tags;
 pub use self::write::{Writer, write_inbreeding};
 use crate::findings::Findings;
 use crate::model::Sex;
@@ -57,7 +58,7 @@ pub enum Scope {
 /// A file's animals, by position: those with a row in the rows' order, then the parents that have none.
 #[derive(Debug, Default)]
 pub struct Studbook {
-    pub tags: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    pub tags: Tags,
     /// The line of its row, or of the first row that names it.
     pub lines: Vec<usize>,
     pub parents: Vec<Couple>,

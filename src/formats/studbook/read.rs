@@ -5,11 +5,13 @@ use csv::StringRecord;
 use super::cells::{self, SexCell, is_marker, trimmed, unguarded, without_fraction};
 use super::columns::{Column, Header, Renames};
 use super::table::{Table, no_header};
+use super::tags::Tags;
 use super::workbook::Workbook;
 use super::{Detail, MAX_ANIMALS, MAX_BYTES, MAX_COLUMNS, Options, Scope, Studbook};
 use crate::formats::text;
 use crate::model::Fault;
 use crate::model::names::{self, quote};
+use crate::parallel;
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const OLD_EXCEL: &[u8] = b"\xd0\xcf\x11\xe0";
@@ -31,6 +33,7 @@ pub fn read(bytes: &[u8], options: &Options, scope: Scope) -> Result<Studbook, F
         let text = text::decode(bytes);
         let table = Table::find(&text, given, &renames)?;
         let mut rows = Rows::new(&table.header, options, scope)?;
+        rows.book.tags = Tags::with_capacity(table.line_count().min(MAX_ANIMALS));
         table.rows(|line, cells| rows.take(line, cells))?;
         return rows.finish();
     }
@@ -41,7 +44,7 @@ pub fn read(bytes: &[u8], options: &Options, scope: Scope) -> Result<Studbook, F
     for other in others {
         rows.book.findings.warn("sheets that were not read; choose one with --sheet", || quote(&other.name));
     }
-    workbook.rows(sheet, |line, cells| rows.take(line, cells))?;
+    workbook.rows(sheet, |line, cells| rows.take(line, &Vec::from_iter(cells)))?;
     rows.finish()
 }
 
@@ -118,7 +121,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Whether a row holds no animal: it is empty, a comment, or a header.
-    fn is_filler(&self, cells: &StringRecord, id: &str) -> bool {
+    fn is_filler(&self, cells: &[&str], id: &str) -> bool {
         let names = |at: usize, cell: &str| {
             let (column, heading) = &self.header.columns[at];
             cell == heading || Column::named(cell).is_some_and(|named| named.0 == *column)
@@ -126,15 +129,15 @@ impl<'a> Rows<'a> {
         let is_heading = |at: usize| cells.get(at).is_some_and(|cell| names(at, trimmed(cell)));
         let filled = || cells.iter().filter(|cell| !trimmed(cell).is_empty()).count();
         id.is_empty() && filled() == 0
-            || cells.get(0).is_some_and(|first| first.starts_with("# ")) && filled() == 1
+            || cells.first().is_some_and(|first| first.starts_with("# ")) && filled() == 1
             || !id.contains(|c: char| c.is_ascii_digit())
-                && (self.book.tags.is_empty() || id == self.header.columns[self.id_at].1)
+                && (self.book.lines.is_empty() || id == self.header.columns[self.id_at].1)
                 && is_heading(self.id_at)
                 && self.parents_at.into_iter().flatten().chain(self.sex_at).any(is_heading)
     }
 
-    fn take(&mut self, line: usize, cells: &StringRecord) -> Result<(), Fault> {
-        let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", trimmed);
+    fn take(&mut self, line: usize, cells: &[&str]) -> Result<(), Fault> {
+        let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", |cell| trimmed(cell));
         let (id, width) = (cell(Some(self.id_at)), self.header.columns.len());
         if self.is_filler(cells, id) {
             return Ok(());
@@ -163,7 +166,7 @@ impl<'a> Rows<'a> {
             SexCell::Blank
         });
         let parents = self.parents_at.map(cell);
-        let (animal, is_new) = self.book.tags.insert_full(tag.into());
+        let (animal, is_new) = self.book.tags.insert(tag);
         if animal + self.repeats.len() >= MAX_ANIMALS {
             return Err(too_many(line));
         } else if !is_new {
@@ -185,7 +188,7 @@ impl<'a> Rows<'a> {
             return None;
         }
         let (tag, book) = (unguarded(cell, true), &mut self.book);
-        let known = book.tags.get_index_of(tag).or_else(|| book.tags.get_index_of(without_fraction(tag)));
+        let known = book.tags.position(tag).or_else(|| book.tags.position(without_fraction(tag)));
         if known.is_none() {
             if without_fraction(cell).bytes().all(|byte| byte == b'0') {
                 return None;
@@ -195,16 +198,24 @@ impl<'a> Rows<'a> {
             }
             book.lines.push(line);
         }
-        Some(known.unwrap_or_else(|| book.tags.insert_full(tag.into()).0) as u32)
+        Some(known.unwrap_or_else(|| book.tags.insert(tag).0) as u32)
     }
 
     fn finish(mut self) -> Result<Studbook, Fault> {
         self.book.rows = self.book.tags.len();
-        let [sires, dams] = std::mem::take(&mut self.parent_cells);
+        let cells = std::mem::take(&mut self.parent_cells);
+        // Nearly every cell is a plain id with a row, and those are looked up first, on both cores.
+        let row_of = |cell: &str| {
+            self.book.tags.position(cell).filter(|_| !cell.starts_with('\'') && !self.means_unknown(cell))
+        };
+        let rows_of =
+            |side: usize| Vec::from_iter(cells[side].iter().map(|cell| row_of(cell).map(|row| row as u32)));
+        let found = parallel::both(self.book.rows, rows_of);
         self.book.parents.reserve(self.book.rows);
-        for (row, (sire, dam)) in sires.iter().zip(&dams).enumerate() {
+        for row in 0..self.book.rows {
             let line = self.book.lines[row];
-            let parents = [sire, dam].map(|cell| self.parent(cell, line));
+            let parents =
+                [0, 1].map(|side| found[side][row].or_else(|| self.parent(&cells[side][row], line)));
             self.book.parents.push(parents);
             if self.book.tags.len() > MAX_ANIMALS {
                 return Err(too_many(line));

@@ -9,6 +9,8 @@ use crate::model::Fault;
 /// How far down the header is looked for.
 pub const TITLE_LINES: usize = 50;
 const MAX_HEADER_BYTES: usize = 1 << 16;
+/// A spreadsheet may pad each row with empty cells, up to its own width.
+const MAX_CELLS: usize = 16_384;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// Stands for any run of spaces and tabs.
 const SPACES: u8 = b' ';
@@ -83,12 +85,59 @@ impl<'a> Table<'a> {
         best(candidates, |table| &table.header).ok_or_else(no_header)
     }
 
+    pub fn line_count(&self) -> usize {
+        memchr::memchr_iter(b'\n', self.body.as_bytes()).count() + 1
+    }
+
     /// Hands each row to `take`, with the line on which it begins.
-    pub fn rows(&self, mut take: impl FnMut(usize, &StringRecord) -> Result<(), Fault>) -> Result<(), Fault> {
-        let is_spaced = self.delimiter == SPACES;
-        let body = if is_spaced { &self.body.replace('\t', " ") } else { self.body };
-        let (mut reader, mut record) = (reader(body, self.delimiter), StringRecord::new());
+    pub fn rows(&self, mut take: impl FnMut(usize, &[&str]) -> Result<(), Fault>) -> Result<(), Fault> {
+        if self.delimiter != SPACES {
+            return self.split(self.body, take);
+        }
         let (width, mut has_row_names) = (self.header.columns.len(), None);
+        self.split(&self.body.replace('\t', " "), |line, cells| {
+            // Single spaces may leave a cell blank; runs of them only align the columns.
+            let keeps_blanks = cells.len() == width && !cells[0].is_empty();
+            let cells: Vec<&str> =
+                cells.iter().copied().filter(|cell| keeps_blanks || !cell.is_empty()).collect();
+            // R's write.table puts a row's number before it, and gives that no heading.
+            let is_numbered = !cells.is_empty()
+                && *has_row_names.get_or_insert(cells.len() == width + 1 && cells[0] == "1");
+            take(line, &cells[usize::from(is_numbered)..])
+        })
+    }
+
+    fn split(
+        &self,
+        body: &str,
+        mut take: impl FnMut(usize, &[&str]) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        if body.contains('"') {
+            return self.parse(body, take);
+        }
+        // With no quote in it, a file needs no parser, which would take a tenth of `inbreeding`'s time.
+        let (mut cells, mut start, mut line) = (Vec::new(), 0, self.first_line);
+        for (at, byte) in body.bytes().enumerate() {
+            if byte == b'\n' || byte == self.delimiter && cells.len() < MAX_CELLS {
+                cells.push(&body[start..at]);
+                start = at + 1;
+                if byte == b'\n' {
+                    take(line, &cells)?;
+                    cells.clear();
+                    line += 1;
+                }
+            }
+        }
+        cells.push(&body[start..]);
+        take(line, &cells)
+    }
+
+    fn parse(
+        &self,
+        body: &str,
+        mut take: impl FnMut(usize, &[&str]) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let (mut reader, mut record) = (reader(body, self.delimiter), StringRecord::new());
         loop {
             let start = reader.position().clone();
             let rest = &body[start.byte() as usize..];
@@ -98,24 +147,15 @@ impl<'a> Table<'a> {
             if !reader.read_record(&mut record).map_err(|error| fault(error.to_string()))? {
                 return Ok(());
             }
+            let cells: Vec<&str> = record.iter().take(MAX_CELLS).collect();
             let is_last = reader.position().byte() as usize == body.len();
             if is_last
-                && record.iter().next_back().is_some_and(|it| it.contains('\n'))
+                && cells.last().is_some_and(|cell| cell.contains('\n'))
                 && !rest.trim_end().ends_with('"')
             {
                 return Err(fault("a quote opens here and never closes".into()));
             }
-            if is_spaced {
-                // Single spaces may leave a cell blank; runs of them only align the columns.
-                if record.len() != width || record[0].is_empty() {
-                    record = record.iter().filter(|cell| !cell.is_empty()).collect();
-                }
-                // R's write.table puts a row's number before it, and gives that no heading.
-                if *has_row_names.get_or_insert(record.len() == width + 1 && &record[0] == "1") {
-                    record = record.iter().skip(1).collect();
-                }
-            }
-            take(line, &record)?;
+            take(line, &cells)?;
         }
     }
 }

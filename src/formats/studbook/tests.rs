@@ -17,7 +17,7 @@ fn outcome(bytes: impl AsRef<[u8]>, options: &Options) -> String {
     }
     let animal = |at: usize| {
         let [sire, dam] = book.parents[at].map(|parent| parent.map_or("-", |it| &book.tags[it as usize]));
-        format!("{} {sire} {dam} {}", book.tags[at], book.sexes[at].map_or("-", Sex::as_str))
+        format!("{} {sire} {dam} {}", &book.tags[at], book.sexes[at].map_or("-", Sex::as_str))
     };
     (0..book.tags.len()).map(animal).collect::<Vec<_>>().join(" | ")
 }
@@ -181,7 +181,7 @@ fn any_id_survives_being_written_and_is_no_formula() {
     let mut random = Random::new(0);
     for _ in 0..2_000 {
         let tag: String = (0..1 + random.below(3)).map(|_| random.pick(&pieces)).collect();
-        let text = write_inbreeding([(tag.as_str(), 0.0)].into_iter());
+        let text = write_inbreeding(1, |_| (&tag, 0.0));
         let cell =
             csv::Reader::from_reader(text.as_bytes()).into_records().next().unwrap().unwrap()[0].to_owned();
         assert!(!cell.starts_with(['=', '-', '+', '@']), "{cell}");

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use super::cells::{guarded, sex_letter};
 use super::columns::{ATTRIBUTE_PREFIX, Column};
 use crate::model::{Animal, Kind, Rulebook, STAT_NAMES, SkillIx};
+use crate::parallel;
 
 /// Quotes a cell if any delimiter is in it. A spreadsheet that splits at semicolons could otherwise
 /// find a formula in the middle of one.
@@ -20,14 +21,19 @@ fn push_cell(out: &mut String, text: &str, is_id: bool) {
 }
 
 /// `id,inbreeding`, with all the digits that it takes to read each number back.
-pub fn write_inbreeding<'a>(animals: impl Iterator<Item = (&'a str, f64)>) -> String {
-    let (mut out, mut digits) = (String::from("id,inbreeding\n"), zmij::Buffer::new());
-    out.reserve(animals.size_hint().0 * 32);
-    for (tag, inbreeding) in animals {
-        push_cell(&mut out, tag, true);
-        out.extend([",", if inbreeding == 0.0 { "0" } else { digits.format(inbreeding) }, "\n"]);
-    }
-    out
+pub fn write_inbreeding<'a>(count: usize, animal: impl Fn(usize) -> (&'a str, f64) + Sync) -> String {
+    let [first, second] = parallel::both(count, |half| {
+        let (mut out, mut digits) = (String::with_capacity(count * 32), zmij::Buffer::new());
+        out.push_str(["id,inbreeding\n", ""][half]);
+        for (tag, inbreeding) in (half * count / 2..(half + 1) * count / 2).map(&animal) {
+            push_cell(&mut out, tag, true);
+            out.push(',');
+            out.push_str(if inbreeding == 0.0 { "0" } else { digits.format(inbreeding) });
+            out.push('\n');
+        }
+        out
+    });
+    first + second.as_str()
 }
 
 /// Takes a stable's animals one by one. The columns are known only after the last.

@@ -1,10 +1,12 @@
 //! Colleau's (2002) indirect method: two sweeps give a sire's kinship with all of its mates.
 //!
 //! Each sweep visits only the ancestors that matter (Sargolzaei, Iwaisaki and Colleau, 2005), and
-//! carries a batch of sires in vector lanes. The batches of one layer share the cores.
+//! carries a batch of sires in vector lanes. The batches of one round share the cores.
 
+use std::array;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{array, thread};
+
+use rayon::prelude::*;
 
 use super::{Mating, Task, UNKNOWN};
 use crate::deadline::Deadline;
@@ -12,10 +14,23 @@ use crate::pedigree::graph::sorted_by_rank;
 use crate::pedigree::kinship::own_variance;
 
 const LANES: usize = 16;
-/// Below this many ancestors, starting a thread takes longer than the sweeps.
+/// Below this many ancestors, waking a thread takes longer than the sweeps.
 const MIN_SHARED_WORK: usize = 4_000;
 
-type Lanes = [f64; LANES];
+/// Aligned, so that it fills two cache lines and does not touch three.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Lanes([f64; LANES]);
+
+impl Lanes {
+    fn plus(&self, weight: f64, other: &Self) -> Self {
+        Self(array::from_fn(|lane| self.0[lane] + weight * other.0[lane]))
+    }
+
+    fn mean(&self, other: &Self) -> Self {
+        Self(array::from_fn(|lane| 0.5 * (self.0[lane] + other.0[lane])))
+    }
+}
 
 pub struct Plan<'a> {
     task: &'a Task,
@@ -32,38 +47,40 @@ impl<'a> Plan<'a> {
         Self { task, matings: sorted_by_rank(task.matings.iter().copied(), |mating| mating.parents[0]) }
     }
 
-    /// The matings of each layer of sires, in batches of at most one sire a lane.
-    fn layers(&self) -> impl Iterator<Item = Vec<&[Mating]>> {
-        self.matings.chunk_by(|a, b| self.task.layers[sire(a)] == self.task.layers[sire(b)]).map(
-            |mut rest| {
-                let mut batches = Vec::new();
-                while !rest.is_empty() {
-                    let size = rest.chunk_by(|a, b| sire(a) == sire(b)).take(LANES).map(<[_]>::len).sum();
-                    batches.extend(rest.split_off(..size));
-                }
-                batches
-            },
-        )
+    /// The matings in rounds of two layers of sires, and in batches of at most one sire a lane.
+    fn rounds(&self) -> impl Iterator<Item = Vec<&[Mating]>> {
+        let round = |mating: &Mating| self.task.layers[sire(mating)] / 2;
+        self.matings.chunk_by(move |a, b| round(a) == round(b)).map(|mut rest| {
+            let mut batches = Vec::new();
+            while !rest.is_empty() {
+                let size = rest.chunk_by(|a, b| sire(a) == sire(b)).take(LANES).map(<[_]>::len).sum();
+                batches.extend(rest.split_off(..size));
+            }
+            batches
+        })
     }
 
     /// In the table's unit. It takes every earlier animal for an ancestor, of which about half are.
     pub fn cost(&self) -> u64 {
-        self.layers().flatten().map(|batch| (sire(&batch[0]) * LANES / 2) as u64).sum()
+        self.rounds().flatten().map(|batch| (sire(&batch[0]) * LANES / 2) as u64).sum()
     }
 
     pub fn run(&self, inbreeding: &mut [f64], deadline: &Deadline) -> Option<()> {
         let task = self.task;
-        let cores = thread::available_parallelism().map_or(1, usize::from);
         let mut sweepers: Vec<Sweeper> = Vec::new();
         let mut variances = vec![0.0];
-        for batches in self.layers() {
-            // Those who sired the parents of this layer's animals are in earlier layers, and so done.
+        for batches in self.rounds() {
+            // An animal's variance needs the sweeps of its grandsires, who are in earlier rounds.
             let last_sire = batches.last().and_then(|batch| batch.last()).map_or(0, sire);
             let of = |it: u32| (it != UNKNOWN).then(|| inbreeding[task.positions[it as usize] as usize]);
             let new = &task.parents[variances.len()..=last_sire];
             variances.extend(new.iter().map(|parents| own_variance(parents.map(of))));
 
-            let workers = if last_sire < MIN_SHARED_WORK { 1 } else { cores.min(batches.len()) };
+            let workers = if last_sire < MIN_SHARED_WORK || batches.len() == 1 {
+                1
+            } else {
+                rayon::current_num_threads().min(batches.len())
+            };
             sweepers.resize_with(sweepers.len().max(workers), || Sweeper::new(task.parents.len()));
             let next = AtomicUsize::new(0);
             let work = |sweeper: &mut Sweeper| {
@@ -73,14 +90,10 @@ impl<'a> Plan<'a> {
                     sweeper.sweep(&task.parents, &variances, batch);
                 }
             };
-            let (own, others) = sweepers[..workers].split_first_mut()?;
-            thread::scope(|scope| {
-                // If no thread can be started, this one does all the work.
-                others
-                    .iter_mut()
-                    .for_each(|it| drop(thread::Builder::new().spawn_scoped(scope, || work(it))));
-                work(own);
-            });
+            match &mut sweepers[..workers] {
+                [only] => work(only),
+                several => several.par_iter_mut().for_each(work),
+            }
             if deadline.has_passed() {
                 return None;
             }
@@ -148,35 +161,32 @@ impl Sweeper {
 
         // Upward: the share of each sire's genes that comes from each ancestor.
         rows.clear();
-        rows.resize(sires_side.len() + 1, [0.0; LANES]);
+        rows.resize(sires_side.len() + 1, Lanes::default());
         sires_side.iter().zip(1..).for_each(|(&animal, row)| row_of[animal as usize] = row);
-        by_sire().for_each(|(lane, matings)| rows[row_of[sire(&matings[0])] as usize][lane] = 1.0);
+        by_sire().for_each(|(lane, matings)| rows[row_of[sire(&matings[0])] as usize].0[lane] = 1.0);
         for (&animal, row) in sires_side.iter().zip(1..) {
             let shares: Lanes = rows[row];
             for parent in parents[animal as usize].into_iter().filter(|&parent| parent != UNKNOWN) {
                 let sum = &mut rows[row_of[parent as usize] as usize];
-                *sum = array::from_fn(|lane| sum[lane] + 0.5 * shares[lane]);
+                *sum = sum.plus(0.5, &shares);
             }
         }
 
         // Downward: each animal's kinship with each sire, which replaces its share.
         for &animal in dams_side.iter().rev() {
             let [sire, dam] = parents[animal as usize].map(|parent| &rows[row_of[parent as usize] as usize]);
-            let inherited: Lanes = array::from_fn(|lane| 0.5 * (sire[lane] + dam[lane]));
+            let inherited = sire.mean(dam);
             match row_of[animal as usize] as usize {
                 0 => {
                     row_of[animal as usize] = rows.len() as u32;
                     rows.push(inherited);
                 }
-                row => {
-                    let (shares, variance) = (&mut rows[row], variances[animal as usize]);
-                    *shares = array::from_fn(|lane| inherited[lane] + variance * shares[lane]);
-                }
+                row => rows[row] = inherited.plus(variances[animal as usize], &rows[row]),
             }
         }
 
         for (lane, matings) in by_sire() {
-            let kinship = |mating: &Mating| rows[row_of[mating.parents[1] as usize] as usize][lane];
+            let kinship = |mating: &Mating| rows[row_of[mating.parents[1] as usize] as usize].0[lane];
             found.extend(matings.iter().map(|mating| (mating.child, kinship(mating))));
         }
         sires_side.iter().chain(&*dams_side).for_each(|&animal| row_of[animal as usize] = 0);

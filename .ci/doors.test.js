@@ -63,7 +63,7 @@ test("GraphiQL opens with the examples and runs one", async (t) => {
   const { page, errors } = await openPlayground(t, await serve(t, ["--playground-assets", join(here, "node_modules")]));
   await page.locator(".graphiql-execute-button").click();
   await page.locator(".result-window").getByText("Breed Blizzardy (base) with Vampirus").waitFor();
-  assert.equal(await page.getByRole("tab").count(), 7);
+  assert.equal(await page.getByRole("tab").count(), 9);
   assert.deepEqual(errors, []);
 });
 

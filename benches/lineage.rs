@@ -42,7 +42,8 @@ fn inbreeding() {
     for (name, text, has_peer) in [
         ("wide100k", herd(20, 5_000, Some(50)), true),
         ("deep100k", herd(200, 500, Some(25)), true),
-        ("once100k", herd(20, 5_000, None), true),
+        ("once10k", herd(20, 500, None), true),
+        ("once100k", herd(20, 5_000, None), false),
         ("wide1m", herd(20, 50_000, Some(500)), false),
         ("once1m", herd(20, 50_000, None), false),
         ("line200k", herd(100_000, 2, None), false),
@@ -152,7 +153,7 @@ fn herds(backend: Backend, name: &str) {
         mates(server, male);
     };
     type Question<'a> = (&'a str, usize, &'a dyn Fn(&Server, usize));
-    let questions: [Question<'_>; 9] = [
+    let questions: [Question<'_>; 10] = [
         ("Five-generation pedigree", 201, &of_animal(tree)),
         ("Inbreeding", 201, &of_animal("inbreeding".into())),
         ("Inbreeding to five generations", 201, &of_animal("inbreeding(generations: 5)".into())),
@@ -161,6 +162,7 @@ fn herds(backend: Backend, name: &str) {
         ("Birth", 21, &birth),
         ("Mates, first call", 1, &mates),
         ("Mates", 21, &mates),
+        ("Kinship, after mates", 21, &kinship),
         ("Birth, then mates", 11, &both),
     ];
     println!("| {name} | 10,000 | 1,000,000 | Ratio |\n|---|---|---|---|");

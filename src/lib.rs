@@ -18,6 +18,7 @@ mod pedigree;
 mod planner;
 mod server;
 mod sheet;
+mod simulation;
 mod store;
 #[cfg(test)]
 mod testing;

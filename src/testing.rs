@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+use crate::formats::raws::{self, Layer, RawFile};
 use crate::formats::rulebook;
 use crate::model::{Rulebook, Sex, SkillIx, Traits};
 
@@ -15,6 +16,26 @@ pub const POND: &str = include_str!("../examples/pond.toml");
 pub fn dwm2() -> &'static Rulebook {
     static BOOK: LazyLock<Rulebook> = LazyLock::new(|| rulebook::read(DWM2).unwrap());
     &BOOK
+}
+
+/// The built-in creatures, with more raws laid over them.
+pub fn fortress_with(more: &str) -> Rulebook {
+    let texts = [
+        include_str!("../games/fortress/body_fortress.txt"),
+        include_str!("../games/fortress/creature_fortress.txt"),
+    ];
+    let file = |text: String| RawFile { name: "test.txt".into(), text };
+    let files =
+        texts.map(String::from).into_iter().chain([format!("[OBJECT:CREATURE]{more}")]).map(file).collect();
+    raws::read("Test", &[Layer { source: String::new(), files }])
+        .map_err(|faults| faults.join("\n"))
+        .unwrap()
+        .book
+}
+
+/// Whether a count is within four standard deviations of what so many trials of these odds give.
+pub fn fits_odds(count: usize, trials: usize, odds: f64) -> bool {
+    (count as f64 - trials as f64 * odds).abs() <= 4.0 * (trials as f64 * odds * (1.0 - odds)).sqrt()
 }
 
 pub fn monster(species: &str, sex: Sex, level: u8, plus: u8) -> Traits {

@@ -5,8 +5,8 @@ use uuid::Uuid;
 use super::error::Mistakes;
 use super::herds::looped;
 use super::write::StableWrite;
-use super::{Code, Error, Result, Session};
-use crate::breeding::may_be_parent;
+use super::{Code, Error, LifeEdit, Result, Session};
+use crate::breeding::{individual, may_be_parent};
 use crate::model::{Animal, ParentRole, Sex, Status, names};
 
 /// What is `None` stays as it is.
@@ -26,11 +26,18 @@ pub struct AnimalEdit {
     pub born: Option<Option<String>>,
     /// A blank value removes one, and the others stay.
     pub attributes: Vec<(String, String)>,
+    pub caste: Option<String>,
+    pub life: LifeEdit,
 }
 
 impl StableWrite {
+    async fn is_in_a_brood(&mut self, animal: Uuid) -> Result<bool> {
+        Ok(!self.db.broods_under_way(self.stable.id, Some(&[animal])).await?.is_empty())
+    }
+
     pub(super) async fn has_bred(&mut self, animal: Uuid) -> Result<bool> {
-        Ok(self.db.birth_by(animal).await?.is_some()
+        Ok(self.is_in_a_brood(animal).await?
+            || self.db.birth_by(animal).await?.is_some()
             || !self.db.children(&[animal]).await?.concat().is_empty())
     }
 
@@ -50,11 +57,14 @@ impl StableWrite {
         Ok(Some(tag))
     }
 
-    async fn edit_sex(&mut self, animal: &mut Animal, sex: Sex, mistakes: &mut Mistakes) -> Result<()> {
-        let (book, mut changed) = (&self.game.book, animal.traits.clone());
-        changed.sex = sex;
+    /// Checks the sex that an animal has been given against its children, born and unborn.
+    async fn check_new_sex(&mut self, animal: &Animal, mistakes: &mut Mistakes) -> Result<()> {
+        if self.is_in_a_brood(animal.id).await? {
+            mistakes.note(Code::Conflict, "sex", format!("{animal} has a part in a brood that is under way"));
+        }
+        let (book, sex) = (&self.game.book, animal.traits.sex);
         for (role, children) in ParentRole::BOTH.into_iter().zip(self.db.children(&[animal.id]).await?) {
-            if !children.is_empty() && (sex == Sex::Unknown || !may_be_parent(book, &changed, role)) {
+            if !children.is_empty() && (sex == Sex::Unknown || !may_be_parent(book, &animal.traits, role)) {
                 mistakes.note(
                     Code::Conflict,
                     "sex",
@@ -63,7 +73,6 @@ impl StableWrite {
                 break;
             }
         }
-        animal.traits.sex = mistakes.sex(book, sex);
         Ok(())
     }
 
@@ -133,10 +142,17 @@ impl Session {
         let game = write.game.clone();
         let (book, mut mistakes) = (&game.book, Mistakes::default());
         write.edit_parents(&mut animal, edit, &mut mistakes).await?;
-        if let Some(sex) = edit.sex.filter(|&sex| sex != animal.traits.sex) {
-            write.edit_sex(&mut animal, sex, &mut mistakes).await?;
+        if edit.sex.is_some() || edit.caste.is_some() {
+            // A new caste brings its sex along.
+            let old = std::mem::replace(&mut animal.traits.sex, edit.sex.unwrap_or(Sex::Unknown));
+            mistakes.caste(book, &mut animal.traits, edit.caste.as_deref());
+            if animal.traits.sex != old && (edit.sex.is_some() || animal.traits.sex != Sex::Unknown) {
+                write.check_new_sex(&animal, &mut mistakes).await?;
+            }
         }
+        mistakes.life(&mut animal, &edit.life, write.stable.day);
         if let Some(tag) = &edit.tag {
+            individual::keep_personality(&mut animal);
             animal.tag = write.free_tag(tag, Some(animal.id), &mut mistakes).await?.unwrap_or_default();
         }
         if let Some(name) = &edit.name {

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::error::Mistakes;
 use super::write::{Attempt, StableWrite, first_answer_is_gone};
-use super::{Code, Result, Session, limits};
+use super::{Code, LifeEdit, Result, Session, limits};
 use crate::breeding::may_be_parent;
 use crate::formats::text;
 use crate::model::names::{self, list, quote};
@@ -38,16 +38,13 @@ pub struct NewAnimal {
     pub born: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attributes: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caste: Option<String>,
+    #[serde(skip_serializing_if = "LifeEdit::is_empty")]
+    pub life: LifeEdit,
 }
 
 impl Mistakes {
-    pub(super) fn sex(&mut self, book: &Rulebook, sex: Sex) -> Sex {
-        if sex == Sex::Neuter && book.kind == Kind::Synthesis {
-            self.note(Code::Invalid, "sex", "every monster of this game is male or female");
-        }
-        sex
-    }
-
     pub(super) fn plus(&mut self, book: &Rulebook, plus: i32) -> u8 {
         // After a mistake the highest plus stands in, so that it causes no second one about the level.
         self.number("plus", plus, 0..=book.birth.max_plus).unwrap_or(book.birth.max_plus)
@@ -65,6 +62,9 @@ impl Mistakes {
     }
 
     pub(super) fn stat(&mut self, book: &Rulebook, stat: usize, value: Option<i32>) -> Option<u16> {
+        if book.kind == Kind::Natural && value.is_some() {
+            return self.add(Code::Invalid, "stats", "an animal of a natural game has no stats");
+        }
         self.place.push("stats".into());
         let value = value.and_then(|value| self.number(STAT_NAMES[stat], value, 0..=book.birth.stats.max));
         self.place.pop();
@@ -181,15 +181,14 @@ impl Mistakes {
             stats: self.stats(book, input.stats),
             known_skills: self.known_skills(book, &input.skills),
             inherited_skills: self.inherited_skills(book, &input.inherited_skills),
-            ..Traits::new(
-                self.find("species", &book.names.species, &input.species)?,
-                self.sex(book, input.sex),
-            )
+            ..Traits::new(self.find("species", &book.names.species, &input.species)?, input.sex)
         };
+        self.caste(book, &mut traits, input.caste.as_deref());
         traits.level = self.level("level", book, &traits, input.level.unwrap_or(1));
         let born = input.born.as_ref().and_then(|born| self.born(born));
         let mut animal = Animal { name, born, status: input.status, ..write.new_animal(tag, traits) };
         self.attributes(&mut animal, &input.attributes);
+        self.life(&mut animal, &input.life, write.stable.day);
         Some(animal)
     }
 }

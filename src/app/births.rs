@@ -5,12 +5,13 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::error::Mistakes;
+use super::litters::Reasons;
 use super::stables::parse_id;
 use super::write::{Attempt, StableWrite, first_answer_is_gone};
 use super::{Code, Error, Result, Session, StatsInput};
 use crate::breeding::{self, Obstacle, Pair, Role};
 use crate::model::names::quote;
-use crate::model::{Animal, Birth, Parents, Rulebook, Sex, Status, Traits};
+use crate::model::{Animal, Birth, Kind, Parents, Rulebook, Sex, Status, Traits};
 
 #[derive(Debug, Default, Serialize)]
 pub struct BirthOrder {
@@ -24,6 +25,9 @@ pub struct BirthOrder {
     pub observed: Option<Observed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub born: Option<String>,
+    /// The animal for eggs to be laid in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
 }
 
 /// The child that the real game gave. What is `None` follows the rules.
@@ -33,6 +37,8 @@ pub struct Observed {
     pub species: Option<String>,
     pub plus: Option<i32>,
     pub stats: StatsInput,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub littermates: Vec<Sex>,
 }
 
 /// Says so if two animals are not in one stable.
@@ -40,44 +46,64 @@ pub(super) fn apart([base, mate]: [&Animal; 2]) -> Option<String> {
     (base.stable != mate.stable).then(|| format!("{base} and {mate} are in different stables"))
 }
 
-/// Why two animals of one stable cannot breed now, each with the input field that it concerns.
-pub(super) fn obstacles(book: &Rulebook, [base, mate]: [&Animal; 2]) -> Vec<(&'static str, String)> {
+/// To the millisecond, as it is stored.
+pub(super) fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
+}
+
+pub(super) fn random_seed() -> i32 {
+    (Uuid::new_v4().as_fields().0 >> 1).cast_signed()
+}
+
+/// Says so if an animal is not at hand.
+pub(super) fn absence(animal: &Animal) -> Option<String> {
+    match animal.status {
+        Status::Active => None,
+        Status::Consumed => Some(format!("{animal} is already used up")),
+        Status::Dead => Some(format!("{animal} is retired")),
+    }
+}
+
+fn reasons(book: &Rulebook, [base, mate]: [&Animal; 2], obstacles: Vec<Obstacle>) -> Reasons {
     if base.id == mate.id {
         return vec![("mate", format!("{base} cannot breed with itself"))];
     }
     let of = |role| if role == Role::Base { ("base", base) } else { ("mate", mate) };
-    let absent =
-        [Role::Base, Role::Mate].map(of).into_iter().filter_map(|(field, parent)| match parent.status {
-            Status::Active => None,
-            Status::Consumed => Some((field, format!("{parent} is already used up"))),
-            Status::Dead => Some((field, format!("{parent} is retired"))),
-        });
-    let unfit =
-        breeding::obstacles(book, &base.traits, &mate.traits).into_iter().map(|obstacle| match obstacle {
-            Obstacle::SameSex => {
-                ("mate", format!("{base} and {mate} are of the same sex: both are {}", base.traits.sex))
-            }
-            Obstacle::OtherSpecies => ("mate", format!("{base} and {mate} are of different species")),
-            Obstacle::NeitherMaleNorFemale(role) => {
-                let (field, parent) = of(role);
-                (field, format!("the sex of {parent} is {}; it must be male or female", parent.traits.sex))
-            }
-            Obstacle::BelowLevel(role) => {
-                let ((field, parent), least) = (of(role), book.birth.min_level);
-                (
-                    field,
-                    format!(
-                        "{parent} is level {}; a parent must be level {least} or more",
-                        parent.traits.level
-                    ),
-                )
-            }
-            Obstacle::RetiredSpecies(role) => {
-                let (field, parent) = of(role);
-                (field, format!("the species of {parent} is no longer in the game"))
-            }
-        });
+    let of_one = |role, reason: &dyn Fn(&Animal) -> String| (of(role).0, reason(of(role).1));
+    let of_both = |reason: &str| ("mate", format!("{base} and {mate} {reason}"));
+    let absent = Role::BOTH.map(of).into_iter().filter_map(|(field, parent)| Some((field, absence(parent)?)));
+    let unfit = obstacles.into_iter().map(|obstacle| match obstacle {
+        Obstacle::SameSex => of_both(&format!("are of the same sex: both are {}", base.traits.sex)),
+        Obstacle::NeitherMaleNorFemale(role) => {
+            of_one(role, &|it| format!("the sex of {it} is {}; it must be male or female", it.traits.sex))
+        }
+        Obstacle::BelowLevel(role) => of_one(role, &|it| {
+            format!(
+                "{it} is level {}; a parent must be level {} or more",
+                it.traits.level, book.birth.min_level
+            )
+        }),
+        Obstacle::RetiredSpecies(role) => {
+            of_one(role, &|it| format!("the species of {it} is no longer in the game"))
+        }
+        Obstacle::NoCaste(role) => of_one(role, &|it| {
+            format!("the sex of {it} is {}; it must be one that its species has", it.traits.sex)
+        }),
+        Obstacle::Unwilling(role) => of_one(role, &|it| format!("{it} has no urge to mate with the other")),
+        Obstacle::OnlyOneSpeaks => of_both("never pair, as only one of them speaks"),
+        Obstacle::NoRule => of_both("have no rule by which either conceives by the other"),
+        Obstacle::Barren => of_both("mate, but never conceive"),
+    });
     absent.chain(unfit).collect()
+}
+
+/// Why two animals of one stable cannot breed, as far as their records alone tell.
+pub(super) fn obstacles(book: &Rulebook, pair: [&Animal; 2]) -> Reasons {
+    reasons(book, pair, breeding::obstacles(book, &pair[0].traits, &pair[1].traits))
+}
+
+pub(super) fn obstacles_to_courtship(book: &Rulebook, pair: [&Animal; 2]) -> Reasons {
+    reasons(book, pair, breeding::obstacles_to_courtship(book, &pair[0].traits, &pair[1].traits))
 }
 
 impl Mistakes {
@@ -88,24 +114,31 @@ impl Mistakes {
         sex
     }
 
-    /// The child, and the seed unless the birth was observed.
-    fn child(&mut self, book: &Rulebook, parents: [&Traits; 2], order: &BirthOrder) -> (Traits, Option<i32>) {
-        let species = breeding::outcome(book, Pair::of(parents[0], parents[1], order.link)).species;
-        let Some(seen) = &order.observed else {
-            let seed = order.seed.unwrap_or_else(|| (Uuid::new_v4().as_fields().0 >> 1).cast_signed());
-            let sex = order
-                .sex
-                .map_or_else(|| breeding::draw_sex(book, species, seed), |sex| self.offspring_sex(sex));
-            return (breeding::child(book, parents, order.link, species, sex), Some(seed));
-        };
-        if order.seed.is_some() || order.sex.is_some() {
+    pub(super) fn observed_alone(&mut self, order: &BirthOrder) {
+        if order.observed.is_some() && (order.seed.is_some() || order.sex.is_some()) {
             self.note(
                 Code::Invalid,
                 "observed",
                 "an observed birth takes no seed, and its sex goes inside it",
             );
         }
+    }
+
+    /// The child, and the seed unless the birth was observed.
+    fn child(&mut self, book: &Rulebook, parents: [&Traits; 2], order: &BirthOrder) -> (Traits, Option<i32>) {
+        let species = breeding::outcome(book, Pair::of(parents[0], parents[1], order.link)).species;
+        let Some(seen) = &order.observed else {
+            let seed = order.seed.unwrap_or_else(random_seed);
+            let sex = order
+                .sex
+                .map_or_else(|| breeding::draw_sex(book, species, seed), |sex| self.offspring_sex(sex));
+            return (breeding::child(book, parents, order.link, species, sex), Some(seed));
+        };
+        self.observed_alone(order);
         self.place.push("observed".into());
+        if !seen.littermates.is_empty() {
+            self.note(Code::Invalid, "littermates", "a birth of this game has one child");
+        }
         let species = seen
             .species
             .as_ref()
@@ -160,7 +193,10 @@ impl StableWrite {
                 .map(|rule| game.ids.rules[rule.get()]),
             seed,
             link: order.link,
-            recorded_at: Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default(),
+            recorded_at: now(),
+            carrier: None,
+            host: None,
+            day: None,
             revision: self.stable.revision,
         };
         let (sire, dam) = if base.traits.sex == Sex::Male { (base.id, mate.id) } else { (mate.id, base.id) };
@@ -170,7 +206,7 @@ impl StableWrite {
         if book.birth.consumes_parents {
             (base.status, mate.status) = (Status::Consumed, Status::Consumed);
         }
-        self.db.add_birth(&birth).await?;
+        self.db.add_births(std::slice::from_ref(&birth)).await?;
         self.save(&mut [base, mate, child.clone()]).await?;
         Ok((birth, child))
     }
@@ -193,26 +229,44 @@ impl Session {
     ) -> Result<Vec<Birth>> {
         self.writer()?;
         let base = self.existing_animal(base, "base").await?;
-        let lone = || {
-            Error::user(
-                Code::CannotBreed,
-                ["mate"],
-                format!("{base} needs a mate: this game has no asexual births"),
-            )
-        };
-        let mate = self.existing_animal(mate.ok_or_else(lone)?, "mate").await?;
-        if let Some(reason) = apart([&base, &mate]) {
+        let (mate, host) = (
+            self.animal_if_named(mate, "mate").await?,
+            self.animal_if_named(order.host.as_deref(), "host").await?,
+        );
+        if let Some(reason) = mate.as_ref().and_then(|mate| apart([&base, mate])) {
             return Err(Error::user(Code::CannotBreed, ["mate"], reason));
         }
-        let attempt = Attempt::new(key, &("birthRecord", base.id, mate.id, order))?;
+        let attempt = Attempt::new(key, &("birthRecord", base.id, mate.as_ref().map(|mate| mate.id), order))?;
         let mut write = self.begin(base.stable).await?;
         if let Some(ids) = write.earlier_answer(attempt.as_ref()).await? {
             return write.earlier_births(&ids).await;
         }
-        let parents = [write.animal(base.id, "base").await?, write.animal(mate.id, "mate").await?];
-        let (birth, _) = write.breed(parents, order).await?;
-        write.commit_answer(attempt.as_ref(), &[birth.id]).await?;
-        Ok(vec![birth])
+        let base = write.animal(base.id, "base").await?;
+        let mate = match mate {
+            Some(mate) => Some(write.animal(mate.id, "mate").await?),
+            None => None,
+        };
+        let births = match (write.game.book.kind, mate, host) {
+            (Kind::Natural, mate, host) => write.bear(base, mate, host.map(|host| host.id), order).await?,
+            (Kind::Synthesis, Some(mate), None) => vec![write.breed([base, mate], order).await?.0],
+            (Kind::Synthesis, _, Some(_)) => {
+                return Err(Error::user(Code::Invalid, ["host"], "no egg of this game needs a host"));
+            }
+            (Kind::Synthesis, None, _) => {
+                return Err(Error::user(
+                    Code::CannotBreed,
+                    ["mate"],
+                    format!("{base} needs a mate: this game has no asexual births"),
+                ));
+            }
+        };
+        write.commit_answer(attempt.as_ref(), &Vec::from_iter(births.iter().map(|birth| birth.id))).await?;
+        Ok(births)
+    }
+
+    pub async fn animal_if_named(&self, reference: Option<&str>, field: &str) -> Result<Option<Animal>> {
+        let Some(reference) = reference else { return Ok(None) };
+        self.existing_animal(reference, field).await.map(Some)
     }
 
     /// Removes a birth with its untouched offspring, and gives its parents, which are back.
@@ -244,11 +298,21 @@ impl Session {
         let mut parents = Vec::new();
         for id in birth.parents() {
             let mut parent = write.animal(id, "birth").await?;
-            if parent.status == Status::Consumed {
+            if parent.status == Status::Consumed && write.game.book.kind == Kind::Synthesis {
                 parent.status = Status::Active;
+            }
+            if parent.revision == birth.revision
+                && birth.parents().any(|it| parent.life.kept_sire == Some(it))
+            {
+                parent.life.kept_sire = None;
             }
             parents.push(parent);
         }
+        let mut hosts = write.animals(birth.host.as_slice()).await?;
+        hosts.iter_mut().for_each(|host| {
+            host.status = if host.status == Status::Consumed { Status::Dead } else { Status::Active }
+        });
+        write.save(&mut hosts).await?;
         write.save(&mut parents).await?;
         write.commit().await?;
         Ok(parents)

@@ -3,15 +3,26 @@
 use uuid::Uuid;
 
 use super::{App, Error, Result, games};
+use crate::formats::raws::{self, Layer, RawFile};
 use crate::formats::rulebook;
 use crate::model::Rulebook;
 use crate::model::draft::Draft;
 
-/// Slugs and rulebooks.
-pub const GAMES: [(&str, &str); 2] = [
+/// Slugs, with a rulebook or raws.
+pub const GAMES: [(&str, &str); 3] = [
     (super::DEFAULT_GAME, include_str!("../../games/dwm2/rulebook.toml")),
     (super::STUDBOOK_GAME, include_str!("../../games/studbook/rulebook.toml")),
+    (
+        "fortress",
+        concat!(
+            include_str!("../../games/fortress/creature_fortress.txt"),
+            include_str!("../../games/fortress/body_fortress.txt")
+        ),
+    ),
 ];
+
+/// Where a built-in game's raws are said to come from.
+const OWN_LAYER: &str = "the built-in game";
 
 /// Built-in ids derive from this, so that all instances agree on them. It must never change.
 const NAMESPACE: Uuid = Uuid::from_u128(0x6b1d_0c5e_9f37_4a82_b6e4_52d8_a07c_31f9);
@@ -25,8 +36,16 @@ pub fn default_rulebook() -> Result<Rulebook> {
     postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/default_game.bin"))).map_err(faulty)
 }
 
-fn draft(source: &str) -> Result<Draft> {
-    Ok(Draft::of(&rulebook::read(source).map_err(faulty)?))
+fn layer(slug: &str, source: &str) -> Option<Layer> {
+    let file = || RawFile { name: format!("creature_{slug}.txt"), text: source.into() };
+    raws::looks_like_raws(source).then(|| Layer { source: OWN_LAYER.into(), files: vec![file()] })
+}
+
+fn draft(slug: &str, source: &str) -> Result<Draft> {
+    Ok(Draft::of(&match layer(slug, source) {
+        Some(layer) => raws::read("Dwarf Fortress creatures", &[layer]).map_err(faulty)?.book,
+        None => rulebook::read(source).map_err(faulty)?,
+    }))
 }
 
 impl App {
@@ -38,15 +57,22 @@ impl App {
         let game_id = Uuid::new_v5(&NAMESPACE, slug.as_bytes());
         let (head, stored) = games::lock(&mut db, slug, game_id).await?;
         let wanted = match (&stored, db.builtin_source(slug).await?) {
-            (None, _) => draft(source)?,
+            (None, _) => draft(slug, source)?,
             // A game of the user's own has this slug, or another process has just done the work.
             (Some(_), None) => return Ok(()),
             (Some(_), Some(installed)) if installed == source => return Ok(()),
             (Some(stored), Some(installed)) => {
                 let local = stored.clone().without_retired();
-                local.merged(&draft(&installed)?, &draft(source)?)
+                local.merged(&draft(slug, &installed)?, &draft(slug, source)?)
             }
         };
+        let mut layers =
+            if stored.is_some() { db.layers(head.id).await? } else { Vec::from_iter(layer(slug, source)) };
+        layers
+            .iter_mut()
+            .filter(|it| it.source == OWN_LAYER)
+            .zip(layer(slug, source))
+            .for_each(|(old, new)| *old = new);
         let stored = stored.unwrap_or_default();
         // Checked alone first, so that no current record refers to a retired one.
         let Ok(book) = Rulebook::new(&wanted).and_then(|_| Rulebook::new(&wanted.keeping_retired(&stored)))
@@ -58,6 +84,7 @@ impl App {
         };
         let new_id = |table: &str, key: &str| Uuid::new_v5(&game_id, format!("{table} {key}").as_bytes());
         db.save_game(head, &stored, &book, &new_id).await?;
+        db.save_layers(head.id, &layers).await?;
         db.set_builtin_source(head.id, source).await?;
         Ok(db.commit().await?)
     }

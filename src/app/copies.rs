@@ -6,8 +6,9 @@ use uuid::Uuid;
 
 use super::write::StableWrite;
 use super::{Code, Error, Result, Session};
+use crate::breeding::individual;
 use crate::model::names::MAX_NAME_CHARS;
-use crate::model::{Animal, Origin, Parents, Status};
+use crate::model::{Animal, Life, Origin, Parents, Status};
 use crate::pedigree::Direction;
 
 pub struct Copied {
@@ -111,7 +112,13 @@ impl Session {
         ids.extend(missing.iter().map(|animal| (animal.identity(), Uuid::now_v7())));
         let id_here = |id: Option<Uuid>| ids.get(identities.get(&id?)?).copied();
         let copy = |animal: &Animal| {
+            let mut animal = animal.seen_in(&write.game)?;
+            individual::keep_personality(&mut animal);
+            // It keeps its age and its nature, and leaves its place and its partner behind.
+            let Life { birth_day, personality, interests, .. } = animal.life;
+            let birth_day = birth_day.map(|day| day - source.day + write.stable.day);
             Some(Animal {
+                life: Life { birth_day, personality, interests, ..Life::default() },
                 id: id_here(Some(animal.id))?,
                 stable: write.stable.id,
                 parents: Parents { sire: id_here(animal.parents.sire), dam: id_here(animal.parents.dam) },
@@ -122,7 +129,7 @@ impl Session {
                     note: format!("{}/{}", source.name, animal.tag),
                 })),
                 revision: write.stable.revision,
-                ..animal.seen_in(&write.game)?
+                ..animal
             })
         };
         let changed = || Error::user(Code::Conflict, [], "the game's rules have just changed; try again");

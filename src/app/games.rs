@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{App, Code, Error, Result, Session, compute, limits};
 use crate::model::draft::Draft;
-use crate::model::{Game, Rulebook, UnknownName};
+use crate::model::{Game, Kind, Rulebook, UnknownName};
 use crate::planner::Planner;
 use crate::store::{self, Db, GameHead};
 
@@ -90,6 +90,33 @@ fn is_slug(slug: &str) -> bool {
     (1..=limits::SLUG_BYTES).contains(&slug.len()) && slug.bytes().all(is_allowed) && !slug.starts_with('.')
 }
 
+pub(super) fn checked_slug(slug: &str) -> Result<String> {
+    let most = limits::SLUG_BYTES;
+    let rule =
+        || format!("a game's slug is 1 to {most} letters, digits, hyphens, underscores and inner dots");
+    Some(slug.trim().to_ascii_lowercase())
+        .filter(|it| is_slug(it))
+        .ok_or_else(|| Error::user(Code::Invalid, ["game"], rule()))
+}
+
+/// A game keeps its kind, because its animals have what only that kind knows.
+pub(super) fn check_kind(slug: &str, old: Option<&Draft>, new: Kind) -> Result<()> {
+    let Some(kind) = old.map(|old| old.kind.as_str()).filter(|&kind| kind != new.as_str()) else {
+        return Ok(());
+    };
+    Err(Error::user(
+        Code::Conflict,
+        ["game"],
+        format!("{slug} is a {kind} game, and cannot become one of another kind; choose a new slug"),
+    ))
+}
+
+/// Refuses a natural game for something that only synthesis games have.
+pub(super) fn check_synthesis(game: &Game, what: &str) -> Result<()> {
+    let message = || format!("{} is a natural game, and only a synthesis game has {what}", game.slug);
+    if game.book.kind == Kind::Synthesis { Ok(()) } else { Err(Error::user(Code::Invalid, [], message())) }
+}
+
 /// Locks a game, and gives its records as they stand, unless it is new.
 pub(super) async fn lock(db: &mut Db, slug: &str, new_id: Uuid) -> Result<(GameHead, Option<Draft>)> {
     let head = db.lock_game(slug, new_id).await?;
@@ -136,28 +163,29 @@ impl Session {
     /// Creates a game, or replaces its rules. What the rulebook lacks is retired.
     pub async fn import_game(&self, slug: &str, book: &Rulebook) -> Result<Imported> {
         self.writer()?;
-        let slug = slug.trim().to_ascii_lowercase();
-        if !is_slug(&slug) {
-            let most = limits::SLUG_BYTES;
-            let rule =
-                format!("a game's slug is 1 to {most} letters, digits, hyphens, underscores and inner dots");
-            return Err(Error::user(Code::Invalid, ["game"], rule));
-        }
+        let slug = checked_slug(slug)?;
         let mut db = self.app.store.write().await?;
-        let (mut head, old) = lock(&mut db, &slug, Uuid::now_v7()).await?;
-        let is_new = old.is_none();
-        if let Some(kind) = old.as_ref().map(|old| old.kind).filter(|&kind| kind != book.kind) {
-            let message = format!(
-                "{slug} is a {} game, and cannot become one of another kind; choose a new slug",
-                kind.as_str()
-            );
-            return Err(Error::user(Code::Conflict, ["game"], message));
-        }
-        let old = old.unwrap_or_default();
+        let (head, old) = lock(&mut db, &slug, Uuid::now_v7()).await?;
+        check_kind(&slug, old.as_ref(), book.kind)?;
+        // Kept only if the rules stay as they are, when this is rolled back.
+        db.save_layers(head.id, &[]).await?;
+        self.replace_game(db, head, old, book, false).await
+    }
+
+    /// Ends the transaction that has locked a game. It commits if the rules differ, or if it `must`.
+    pub(super) async fn replace_game(
+        &self,
+        mut db: Db,
+        mut head: GameHead,
+        old: Option<Draft>,
+        book: &Rulebook,
+        must: bool,
+    ) -> Result<Imported> {
+        let (is_new, old) = (old.is_none(), old.unwrap_or_default());
         let book = Rulebook::new(&Draft::of(book).keeping_retired(&old));
         let book = book.map_err(|faults| Error::Internal(format!("{faults:?}")))?;
         let has_changed = db.save_game(head, &old, &book, &|_, _| Uuid::now_v7()).await?;
-        if has_changed {
+        if has_changed || must {
             db.commit().await?;
         } else {
             drop(db);

@@ -1,16 +1,16 @@
 //! Questions about a whole stable, answered from a copy of its pedigree in memory.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use uuid::Uuid;
 
 use super::error::Mistakes;
 use super::write::stable_is_gone;
 use super::{Error, Result, Session, compute, limits};
-use crate::breeding;
-use crate::model::{Animal, Game, Status, Traits};
+use crate::breeding::{self, CLOSE_KIN, individual};
+use crate::model::{Animal, Caste, Game, Status, Traits};
 use crate::pedigree::{Herd, Member, Pool};
 use crate::store;
 
@@ -26,6 +26,11 @@ type Slot = Arc<tokio::sync::Mutex<Option<(i64, Arc<Herd>)>>>;
 pub struct Cache(Mutex<IndexMap<Uuid, (Slot, usize)>>);
 
 impl Cache {
+    /// The herd of a stable as it was last read, with that revision, unless it is being read now.
+    fn last_read(&self, stable: Uuid) -> Option<(i64, Arc<Herd>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&stable)?.0.try_lock().ok()?.clone()
+    }
+
     /// Marks a stable's slot as just used, and makes room for a herd of `size`.
     fn slot(&self, stable: Uuid, size: Option<usize>) -> Slot {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -69,21 +74,32 @@ fn rounded(coefficient: f64) -> u64 {
 }
 
 fn traits(game: &Game, member: &Member) -> Option<Traits> {
-    Some(Traits { level: member.level, ..Traits::new(game.species_with_id(member.species)?, member.sex) })
+    let species = game.species_with_id(member.species)?;
+    let caste = member.caste.as_ref().and_then(|name| game.book.caste_named(species, member.sex, name));
+    Some(Traits { level: member.level, caste, ..Traits::new(species, member.sex) })
 }
 
-fn mates(herd: &Herd, animal: &Animal, query: MateQuery) -> Option<Vec<Mate>> {
-    let own = herd.lineage.position(animal.id).filter(|_| animal.status == Status::Active)?;
+fn mates(herd: &Herd, animal: &Animal, today: i64, query: MateQuery) -> Option<Vec<Mate>> {
+    let is_adult =
+        |caste: Option<&Caste>, birth_day| caste.is_none_or(|it| individual::is_adult(it, birth_day, today));
+    let is_ready = animal.status == Status::Active && is_adult(animal.caste(), animal.life.birth_day);
+    let own = herd.lineage.position(animal.id).filter(|_| is_ready)?;
     let (kinships, means) = (herd.lineage.kinship_with(&[own]), herd.mean_kinships(query.pool)?);
-    let (game, mut verdicts) = (&animal.game, HashMap::new());
-    let mut can_breed = |member: &Member| {
-        *verdicts.entry((member.species, member.sex, member.level)).or_insert_with(|| {
-            traits(game, member)
-                .is_some_and(|mate| breeding::obstacles(&game.book, &animal.traits, &mate).is_empty())
-        })
+    let (game, speaks, mut verdicts) =
+        (&animal.game, animal.caste().is_some_and(|it| it.speaks), FxHashMap::default());
+    let mut can_breed = |other: u32, member: &Member| {
+        let verdict = verdicts
+            .entry((member.species, member.sex, member.level, member.caste.clone()))
+            .or_insert_with(|| {
+                let mate = traits(game, member)
+                    .filter(|it| breeding::obstacles(&game.book, &animal.traits, it).is_empty());
+                mate.map(|mate| game.book.caste(&mate))
+            });
+        verdict.is_some_and(|caste| is_adult(caste, member.birth_day))
+            && !(speaks && kinships[other as usize] >= CLOSE_KIN)
     };
     let mut mates: Vec<Mate> = (herd.members(query.pool))
-        .filter(|&(other, member)| other != own && can_breed(member))
+        .filter(|&(other, member)| other != own && can_breed(other, member))
         .map(|(other, _)| Mate {
             id: herd.lineage.id(other),
             offspring_inbreeding: kinships[other as usize],
@@ -133,6 +149,13 @@ impl Session {
         Ok(herd)
     }
 
+    /// The herd, if it is in memory as it is now.
+    pub(super) async fn herd_at_hand(&self, stable: Uuid) -> Result<Option<Arc<Herd>>> {
+        let Some((revision, herd)) = self.app.herds.last_read(stable) else { return Ok(None) };
+        let now = self.app.store.read().await?.stables(self.reader(), &[stable]).await?.pop();
+        Ok(now.filter(|(now, _)| now.revision == revision).map(|_| herd))
+    }
+
     /// Answers a question about a herd, off the threads that serve requests.
     pub async fn ask_herd<T: Send + 'static>(
         &self,
@@ -160,6 +183,7 @@ impl Session {
         let mut mistakes = Mistakes::default();
         mistakes.share("maxInbreeding", query.max_inbreeding);
         mistakes.check()?;
-        self.ask_herd(animal.stable, move |herd| mates(herd, &animal, query).unwrap_or_default()).await
+        let today = self.existing_stable(&animal.stable.to_string()).await?.stable.day;
+        self.ask_herd(animal.stable, move |herd| mates(herd, &animal, today, query).unwrap_or_default()).await
     }
 }

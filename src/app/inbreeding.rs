@@ -8,7 +8,8 @@ use super::lineage::out_of_time;
 use super::write::StableWrite;
 use super::{App, Result, compute, limits};
 use crate::model::Animal;
-use crate::pedigree::{Direction, Lineage, Link};
+use crate::pedigree::{Direction, Kin, Lineage, Link};
+use crate::store::Db;
 
 /// Less than this is rounding.
 const NOTICEABLE: f64 = 1e-15;
@@ -16,26 +17,34 @@ const NOTICEABLE: f64 = 1e-15;
 /// Each from child to parent.
 pub(super) type Loops = Vec<Vec<Uuid>>;
 
-impl StableWrite {
-    /// The stored links of the descendants of `moved`, and of all their ancestors and those of `parents`.
-    async fn links_around(&mut self, parents: &[Uuid], moved: &[Uuid]) -> Result<Vec<Link>> {
-        if let Some(descendants) = self.db.links(moved, Direction::Descendants, None).await? {
-            let roots: Vec<Uuid> =
-                descendants.iter().map(|link| link.id).chain(parents.iter().copied()).collect();
-            if let Some(links) = self.db.links(&roots, Direction::Ancestors, None).await? {
-                return Ok(links);
-            }
+/// The stored links of the descendants of `moved`, and of all their ancestors and those of `animals`.
+async fn links_around(db: &mut Db, stable: Uuid, animals: &[Uuid], moved: &[Uuid]) -> Result<Vec<Link>> {
+    if let Some(descendants) = db.links(moved, Direction::Descendants, None).await? {
+        let roots: Vec<Uuid> =
+            descendants.iter().map(|link| link.id).chain(animals.iter().copied()).collect();
+        if let Some(links) = db.links(&roots, Direction::Ancestors, None).await? {
+            return Ok(links);
         }
-        Ok(self.db.members_since(self.stable.id, 0).await?.into_iter().map(|(link, _)| link).collect())
     }
+    Ok(db.members_since(stable, 0).await?.into_iter().map(|(link, _)| link).collect())
+}
 
+/// At least these animals and their ancestors. It needs a snapshot or the stable's lock.
+pub(super) async fn ancestry(db: &mut Db, stable: Uuid, animals: &[Uuid]) -> Result<Kin> {
+    let links = links_around(db, stable, animals, &[]).await?;
+    compute::blocking(|| Lineage::new(links).map(|lineage| Kin::new(&lineage)))
+        .await?
+        .map_err(|_| looped(stable))
+}
+
+impl StableWrite {
     /// Sets the inbreeding of `animals`, which are about to be saved, and stores what changes for others.
     /// `moved` are those among them that are stored with other parents. Gives the loops that they would make.
     pub async fn try_inbreeding(&mut self, animals: &mut [Animal], moved: &[Uuid]) -> Result<Loops> {
         let given: FxHashSet<Uuid> = animals.iter().map(|animal| animal.id).collect();
         let parents = animals.iter().flat_map(|animal| animal.parents.known());
         let parents: FxHashSet<Uuid> = parents.filter(|parent| !given.contains(parent)).collect();
-        let mut stored = self.links_around(&Vec::from_iter(parents), moved).await?;
+        let mut stored = links_around(&mut self.db, self.stable.id, &Vec::from_iter(parents), moved).await?;
         stored.retain(|link| !given.contains(&link.id));
 
         let link = |animal: &Animal| Link { id: animal.id, parents: animal.parents, inbreeding: None };

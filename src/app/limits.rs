@@ -6,6 +6,7 @@ use std::time::Duration;
 pub const ANIMALS_PER_ADD: usize = 5_000;
 /// The active animals of a stable that is planned from.
 pub const ANIMALS_PER_PLAN: usize = 1_000;
+pub const ANIMALS_PER_NATURAL_PLAN: usize = 20_000;
 pub const PLANS_PER_REQUEST: usize = 20;
 pub const NEW_SPECIES: usize = 50;
 /// A full pedigree of this depth is within the limit on a picture.
@@ -25,6 +26,15 @@ pub const ATTRIBUTE_CHARS: usize = 4_000;
 /// Of a pedigree's completeness.
 pub const COUNTED_GENERATIONS: u32 = 100;
 
+/// A thousand years.
+pub const DAYS_PER_ADVANCE: u32 = 336_000;
+/// In the year 999,999.
+pub const LAST_DAY: i64 = 335_999_663;
+pub const POPULATION_LIMIT: u32 = 100_000;
+/// The active animals of a stable in which days pass.
+pub const SIMULATED_ANIMALS: u32 = 200_000;
+
+pub const ADVANCE_TIME: Duration = Duration::from_secs(30);
 /// For a question about an animal's ancestors.
 pub const LINEAGE_TIME: Duration = Duration::from_secs(30);
 /// For the inbreeding of a whole herd.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::herds::looped;
-use super::{Code, Error, Result, Session, births, compute, limits};
-use crate::breeding::{self, Outcome, Pair};
+use super::{Code, Error, Result, Session, births, compute, limits, litters};
+use crate::breeding::{Prospect, prospects};
 use crate::deadline::Deadline;
-use crate::model::Animal;
+use crate::model::{Animal, Game, Kind};
 use crate::pedigree::{Direction, Kinship, Lineage};
 
 /// Up to this many animals, the work takes less time than handing it to another thread.
@@ -16,7 +16,8 @@ const SMALL_LINEAGE: usize = 500;
 
 /// A trial mating.
 pub struct Pairing {
-    pub outcomes: Vec<Outcome>,
+    pub game: Arc<Game>,
+    pub outcomes: Vec<Prospect>,
     pub obstacles: Vec<String>,
 }
 
@@ -37,6 +38,11 @@ impl Session {
         direction: Direction,
         generations: Option<u32>,
     ) -> Result<Arc<Lineage>> {
+        if generations.is_none()
+            && let Some(herd) = self.herd_at_hand(stable).await?
+        {
+            return Ok(herd.lineage.clone());
+        }
         let links = self.app.store.read().await?.links(animals, direction, generations).await?;
         let lineage = match links {
             None => return Ok(self.herd(stable).await?.lineage.clone()),
@@ -69,14 +75,23 @@ impl Session {
         self.ask_lineage(lineage, move |lineage, _| Some(lineage.kinship(ids, sexes))).await
     }
 
-    pub fn pairing(&self, [base, mate]: [&Animal; 2], link: bool) -> Pairing {
-        let game = &base.game;
-        let mut obstacles = Vec::from_iter(births::apart([base, mate]));
-        let Some(mate) = mate.seen_in(game) else { return Pairing { outcomes: Vec::new(), obstacles } };
-        obstacles.extend(births::obstacles(&game.book, [base, &mate]).into_iter().map(|(_, reason)| reason));
-        Pairing {
-            outcomes: breeding::outcomes(&game.book, Pair::of(&base.traits, &mate.traits, link)),
-            obstacles,
+    pub async fn pairing(&self, [base, mate]: [&Animal; 2], link: bool) -> Result<Pairing> {
+        let stable = self.existing_stable(&base.stable.to_string()).await?;
+        let (game, mut obstacles) = (stable.game.clone(), Vec::from_iter(births::apart([base, mate])));
+        let Some((base, mate)) = base.seen_in(&game).zip(mate.seen_in(&game)) else {
+            return Ok(Pairing { game, outcomes: Vec::new(), obstacles });
+        };
+        let mut reasons = births::obstacles(&game.book, [&base, &mate]);
+        if game.book.kind == Kind::Natural && obstacles.is_empty() {
+            reasons.extend(
+                litters::obstacles(&mut self.app.store.snapshot().await?, &stable, [&base, &mate]).await?,
+            );
         }
+        obstacles.extend(reasons.into_iter().map(|(_, reason)| reason));
+        Ok(Pairing {
+            outcomes: prospects::of_animals(&game.book, &base.traits, &mate.traits, link),
+            obstacles,
+            game,
+        })
     }
 }

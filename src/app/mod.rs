@@ -9,15 +9,20 @@ mod births;
 mod builtin;
 mod compute;
 mod copies;
+mod days;
+mod encounters;
 mod error;
 mod games;
 mod herds;
 mod inbreeding;
 pub mod limits;
 mod lineage;
+mod litters;
+mod lives;
 mod plan_query;
 mod plans;
 mod play;
+mod raws;
 mod saved_plans;
 mod sheets;
 mod stables;
@@ -31,10 +36,12 @@ use uuid::Uuid;
 pub use self::animal_edits::AnimalEdit;
 pub use self::animal_input::{NewAnimal, StatsInput};
 pub use self::births::{BirthOrder, Observed};
+pub use self::encounters::{EncounterOrder, Encountered};
 pub use self::error::{Code, Error, Result, UserError};
 pub use self::games::Imported;
 pub use self::herds::{Mate, MateQuery, MateRanking};
 pub use self::lineage::Pairing;
+pub use self::lives::LifeEdit;
 pub use self::plan_query::PlanQuery;
 pub use self::plans::{GamePlan, Planned};
 pub use self::play::Played;
@@ -43,7 +50,9 @@ pub use self::sheets::read_plan_offline;
 pub use self::stables::{StableSettings, StableView};
 pub use self::studbooks::{ImportOrder, ImportProgress, ImportReport, inbreeding_of_file};
 use crate::store::Store;
-pub use crate::store::{AnimalCursor, AnimalFilter, AnimalOrder, DatabaseUrl, Page, SortKey, Window};
+pub use crate::store::{
+    AnimalCursor, AnimalFilter, AnimalOrder, DatabaseUrl, EventFilter, Page, SortKey, Window,
+};
 
 /// The slug of the game that is meant where none is named.
 pub const DEFAULT_GAME: &str = "dwm2";

@@ -8,7 +8,7 @@ use super::error::Mistakes;
 use super::stables::parse_id;
 use super::{Code, Result, StableView, limits};
 use crate::model::names::{fold, quote};
-use crate::model::{Animal, Rulebook, Sex, SpeciesIx};
+use crate::model::{Animal, Kind, Rulebook, Sex, SpeciesIx};
 use crate::planner::{MAX_SKILL_LINES, Owned, Policy, Request, skill_lines};
 
 /// The API's `PlanInput`, field for field. Saved plans store it as JSON.
@@ -94,7 +94,10 @@ impl PlanQuery {
         };
         request.plus = mistakes.plus(book, self.plus.unwrap_or(0));
         request.sex = self.sex;
-        if self.sex.is_some_and(|sex| sex.opposite().is_none()) {
+        if self
+            .sex
+            .is_some_and(|sex| sex == Sex::Unknown || sex == Sex::Neuter && book.kind == Kind::Synthesis)
+        {
             mistakes.note(Code::Invalid, "sex", "the target's sex is male or female");
         }
         let skills = mistakes.at_most("skills", &self.skills, limits::WANTED_SKILLS);

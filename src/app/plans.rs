@@ -4,9 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::error::Mistakes;
+use super::games::check_synthesis;
+use super::inbreeding::ancestry;
 use super::{Code, DEFAULT_GAME, Error, PlanQuery, Result, Session, StableView, limits};
-use crate::model::{Animal, Game, SpeciesIx, Traits};
-use crate::planner::{Breedable, Plan, Policy, Unreachable};
+use crate::breeding;
+use crate::model::{Animal, Game, Kind, SpeciesIx, Status, Traits};
+use crate::planner::{Breedable, Plan, Policy, Unreachable, natural};
 use crate::store::{Db, StoredAnimal};
 
 /// A plan with the game that it points into.
@@ -26,8 +29,12 @@ pub struct Planned {
 }
 
 pub(super) async fn active_animals(db: &mut Db, stable: &StableView) -> Result<Vec<StoredAnimal>> {
-    let most = limits::ANIMALS_PER_PLAN;
-    let animals = db.active_animals(&stable.stable, most as u32 + 1).await?;
+    let most = if stable.game.book.kind == Kind::Natural {
+        limits::ANIMALS_PER_NATURAL_PLAN
+    } else {
+        limits::ANIMALS_PER_PLAN
+    };
+    let animals = db.animals_with_status(&stable.stable, Status::Active, most as u32 + 1).await?;
     if animals.len() > most {
         return Err(Error::user(
             Code::Limit,
@@ -77,12 +84,23 @@ impl Session {
             require: ids(Policy::MustUse),
             ..query.clone()
         };
-        let (planner, shared) = (self.planner(&game).await?, game.clone());
-        let answer = self
-            .app
-            .compute
-            .run(time, move |deadline| planner.plan(&shared.book, &request, deadline))
-            .await?;
+        let (compute, shared) = (&self.app.compute, game.clone());
+        let answer = match game.book.kind {
+            Kind::Synthesis => {
+                let planner = self.planner(&game).await?;
+                compute.run(time, move |deadline| planner.plan(&shared.book, &request, deadline)).await?
+            }
+            Kind::Natural => {
+                let may_speak = breeding::forebears_of_speakers(&game.book);
+                let ids: Vec<_> =
+                    animals.iter().filter(|it| may_speak[it.traits.species.get()]).map(|it| it.id).collect();
+                let id = stable.as_ref().map(|view| view.stable.id).unwrap_or_default();
+                let kin = ancestry(&mut self.app.store.snapshot().await?, id, &ids).await?;
+                compute
+                    .run(time, move |deadline| natural::plan(&shared.book, &request, kin, deadline))
+                    .await?
+            }
+        };
         Ok(Planned { game, answer, query, stable })
     }
 
@@ -94,6 +112,7 @@ impl Session {
 
     /// The active animals, and every species that two of them give as they are.
     pub async fn breedable(&self, stable: &StableView, link: bool) -> Result<(Vec<Animal>, Vec<Breedable>)> {
+        check_synthesis(&stable.game, "this list; ask for an animal's mates")?;
         let animals = self.farm(stable).await?;
         let (planner, game) = (self.planner(&stable.game).await?, stable.game.clone());
         let job = move |_: &_| {
@@ -111,6 +130,7 @@ impl Session {
         count: i32,
         catchable: bool,
     ) -> Result<(Vec<Plan>, bool)> {
+        check_synthesis(&stable.game, "this search; ask for a plan")?;
         let mut mistakes = Mistakes::default();
         let count = mistakes.number("first", count, 1..=limits::NEW_SPECIES);
         let count = mistakes.finish(count)?;

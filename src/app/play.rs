@@ -133,7 +133,7 @@ impl Session {
     pub async fn play_saved_plan(&self, reference: &str, key: Option<&str>) -> Result<Played> {
         let saved = self.own_saved_plan(reference).await?;
         let attempt = Attempt::new(key, &("savedPlanPlay", saved.id))?;
-        let mut write = self.begin(saved.stable.stable.id).await?;
+        let mut write = self.begin(saved.stable).await?;
         if let Some(played) = write.played_before(attempt.as_ref()).await? {
             return Ok(played);
         }

@@ -21,17 +21,21 @@ pub struct SavedPlan {
     pub stable: StableView,
     pub plan: Arc<GamePlan>,
     pub progress: Progress,
-    query: PlanQuery,
+}
+
+fn query_of(stored: &StoredPlan) -> Result<PlanQuery> {
+    Ok(serde_json::from_str(&stored.query)
+        .map_err(|_| store::Error::Corrupt(format!("saved plan {}", stored.id)))?)
 }
 
 impl SavedPlan {
     pub(super) async fn read(db: &mut Db, stable: &StableView, stored: StoredPlan) -> Result<Self> {
         let unreadable = || store::Error::Corrupt(format!("saved plan {}", stored.id));
         let plan = saved_plan::read(&stable.game, &stored.plan).ok_or_else(unreadable)?;
-        let query: PlanQuery = serde_json::from_str(&stored.query).map_err(|_| unreadable())?;
+        let query = query_of(&stored)?;
         let progress = progress(db, stable, &plan, &query, stored.revision).await?;
         let plan = Arc::new(GamePlan { game: stable.game.clone(), plan });
-        Ok(Self { id: stored.id, name: stored.name, stable: stable.clone(), plan, progress, query })
+        Ok(Self { id: stored.id, name: stored.name, stable: stable.clone(), plan, progress })
     }
 
     /// What has gone wrong since the plan was made, and what holds up its next step.
@@ -95,6 +99,7 @@ pub(super) async fn progress(
 impl Planned {
     /// The plan at a position in the answer, with the stable that it is for.
     pub(super) fn chosen(self, index: usize) -> Result<(StableView, Plan, PlanQuery)> {
+        super::games::check_synthesis(&self.game, "plans that can be saved or played")?;
         let stable = self
             .stable
             .ok_or_else(|| Error::user(Code::Invalid, ["plan", "stable"], "the plan needs a stable"))?;
@@ -129,12 +134,13 @@ impl Session {
     }
 
     /// For a change to the saved plan that the input's `savedPlan` names.
-    pub(super) async fn own_saved_plan(&self, reference: &str) -> Result<SavedPlan> {
-        self.writer()?;
+    pub(super) async fn own_saved_plan(&self, reference: &str) -> Result<StoredPlan> {
+        let account = self.writer()?;
         let unknown = || {
             Error::user(Code::NotFound, ["savedPlan"], format!("you have no saved plan {}", quote(reference)))
         };
-        self.saved_plan(reference).await?.ok_or_else(unknown)
+        let id = parse_id(reference).ok_or_else(unknown)?;
+        self.app.store.read().await?.saved_plan(account, id).await?.ok_or_else(unknown)
     }
 
     /// Plans, and keeps the plan at `index` of the answer. The name defaults to the target's.
@@ -151,7 +157,7 @@ impl Session {
     /// Replaces a saved plan by the cheapest from the stable as it is now.
     pub async fn replan(&self, reference: &str) -> Result<SavedPlan> {
         let saved = self.own_saved_plan(reference).await?;
-        let mut query = PlanQuery { count: 1, ..saved.query };
+        let mut query = PlanQuery { count: 1, ..query_of(&saved)? };
         // A required animal that has bred already is in one that is at hand now.
         for references in [&mut query.keep, &mut query.require] {
             let ids: Vec<Uuid> = references.iter().filter_map(|reference| parse_id(reference)).collect();
@@ -201,7 +207,7 @@ impl Session {
 
     pub async fn delete_saved_plan(&self, reference: &str) -> Result<Uuid> {
         let saved = self.own_saved_plan(reference).await?;
-        let mut write = self.begin(saved.stable.stable.id).await?;
+        let mut write = self.begin(saved.stable).await?;
         write.db.saved_plan(write.stable.account, saved.id).await?.ok_or_else(just_deleted)?;
         write.db.remove_saved_plan(&write.stable, saved.id).await?;
         write.commit().await?;

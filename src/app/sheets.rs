@@ -29,6 +29,7 @@ pub fn read_plan_offline(text: &str) -> Result<Sheet> {
 
 impl Session {
     async fn sheet(&self, game: Arc<Game>, text: &str) -> Result<Sheet> {
+        super::games::check_synthesis(&game, "plan files")?;
         if text.len() > plan_file::MAX_BYTES {
             return Err(Error::user(
                 Code::Limit,

@@ -9,8 +9,10 @@ use super::error::Mistakes;
 use super::write::StableWrite;
 use super::{Code, Error, Page, Result, Session, Window, games, limits};
 use crate::model::names::{self, fold, quote};
-use crate::model::{Animal, EditionIx, Game, HabitatIx, Parents, Stable, Status, Traits};
+use crate::model::{Animal, EditionIx, Game, HabitatIx, Stable, Traits};
 use crate::store::GameHead;
+
+const USUAL_POPULATION_LIMIT: u32 = 1_000;
 
 /// A stable with its game.
 #[derive(Debug, Clone)]
@@ -32,24 +34,8 @@ impl StableView {
         Some(habitats)
     }
 
-    /// An active animal with no parents, not saved yet.
     pub(super) fn new_animal(&self, tag: String, traits: Traits) -> Animal {
-        Animal {
-            id: Uuid::now_v7(),
-            stable: self.stable.id,
-            game: self.game.clone(),
-            tag,
-            name: None,
-            status: Status::Active,
-            traits,
-            parents: Parents::default(),
-            inbreeding: 0.0,
-            born: None,
-            birth: None,
-            attributes: Vec::new(),
-            origin: None,
-            revision: self.stable.revision,
-        }
+        Animal::new(&self.stable, &self.game, tag, traits)
     }
 }
 
@@ -61,6 +47,7 @@ pub struct StableSettings {
     pub habitats: Option<Option<Vec<String>>>,
     /// Of its own, to add.
     pub species: Vec<String>,
+    pub population_limit: Option<i32>,
 }
 
 impl StableWrite {
@@ -82,6 +69,10 @@ impl StableWrite {
             stable.habitats =
                 habitats.map(|list| list.iter().map(|habitat| ids.habitats[habitat.get()]).collect());
         }
+        let limit = settings
+            .population_limit
+            .and_then(|it| mistakes.number("populationLimit", it, 0..=limits::POPULATION_LIMIT));
+        stable.population_limit = limit.unwrap_or(stable.population_limit);
         let species = mistakes.at_most("species", &settings.species, limits::OWN_SPECIES);
         mistakes.check()?;
         if !self.db.save_stable(stable).await? {
@@ -192,7 +183,18 @@ impl Session {
     async fn begin_blank(&self, game: &str) -> Result<StableWrite> {
         let (account, game) = (self.writer()?, self.existing_game(game).await?);
         let (id, name) = (Uuid::now_v7(), String::new());
-        let stable = Stable { id, account, game: game.id, name, revision: 1, edition: None, habitats: None };
+        let stable = Stable {
+            id,
+            account,
+            game: game.id,
+            name,
+            revision: 1,
+            day: 0,
+            population_limit: USUAL_POPULATION_LIMIT,
+            last_generated_tag: 0,
+            edition: None,
+            habitats: None,
+        };
         Ok(StableWrite { db: self.app.store.write().await?, stable, game })
     }
 

@@ -123,7 +123,7 @@ impl StableWrite {
     }
 
     pub fn new_animal(&self, tag: String, traits: Traits) -> Animal {
-        self.view().new_animal(tag, traits)
+        Animal::new(&self.stable, &self.game, tag, traits)
     }
 
     /// Saves new animals, however many, and tells `progress` how many are done.

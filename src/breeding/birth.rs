@@ -3,7 +3,10 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use crate::model::{BirthSettings, Kind, ParentRole, Rulebook, Sex, SkillIx, SpeciesIx, Stats, Traits};
+use super::natural::{self, Breeder};
+use crate::model::{
+    BirthSettings, Caste, Kind, ParentRole, Rulebook, Sex, SkillIx, SpeciesIx, Stats, Traits,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -11,33 +14,72 @@ pub enum Role {
     Mate,
 }
 
+impl Role {
+    pub const BOTH: [Self; 2] = [Self::Base, Self::Mate];
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Obstacle {
     SameSex,
-    OtherSpecies,
     NeitherMaleNorFemale(Role),
     BelowLevel(Role),
     RetiredSpecies(Role),
+    /// Its sex is unknown, or one that its species no longer has.
+    NoCaste(Role),
+    Unwilling(Role),
+    OnlyOneSpeaks,
+    NoRule,
+    /// Their rules give nothing.
+    Barren,
 }
 
-/// Why two living monsters cannot breed; empty if they can.
+/// Why two living animals cannot breed, whatever their age and kinship; empty if they can.
 pub fn obstacles(book: &Rulebook, base: &Traits, mate: &Traits) -> Vec<Obstacle> {
     let mut found = Vec::new();
     for (role, parent) in [(Role::Base, base), (Role::Mate, mate)] {
-        found.extend(parent.sex.opposite().is_none().then_some(Obstacle::NeitherMaleNorFemale(role)));
+        found.extend(match book.kind {
+            Kind::Synthesis => {
+                parent.sex.opposite().is_none().then_some(Obstacle::NeitherMaleNorFemale(role))
+            }
+            Kind::Natural => book.caste(parent).is_none().then_some(Obstacle::NoCaste(role)),
+        });
         found.extend((parent.level < book.birth.min_level).then_some(Obstacle::BelowLevel(role)));
         found.extend(book[parent.species].retired.then_some(Obstacle::RetiredSpecies(role)));
     }
-    found.extend((base.sex == mate.sex && base.sex.opposite().is_some()).then_some(Obstacle::SameSex));
-    found.extend(
-        (book.kind == Kind::Natural && base.species != mate.species).then_some(Obstacle::OtherSpecies),
-    );
+    found.extend(match book.kind {
+        Kind::Synthesis => {
+            (base.sex == mate.sex && base.sex.opposite().is_some()).then_some(Obstacle::SameSex)
+        }
+        Kind::Natural => {
+            Breeder::of(book, base).zip(Breeder::of(book, mate)).and_then(|it| natural::obstacle(it.into()))
+        }
+    });
     found
 }
 
-/// Whether the rules let an animal be a sire, or a dam. One of unknown sex may be either.
-pub fn may_be_parent(_book: &Rulebook, parent: &Traits, role: ParentRole) -> bool {
-    Some(parent.sex) != role.sex().opposite()
+/// Courtship needs no young to come of it. Two of one species, or two that speak, need no rule either.
+pub fn obstacles_to_courtship(book: &Rulebook, base: &Traits, mate: &Traits) -> Vec<Obstacle> {
+    let needs_no_rule = base.species == mate.species || book.caste(base).is_some_and(|caste| caste.speaks);
+    let mut found = obstacles(book, base, mate);
+    found.retain(|&it| {
+        !matches!(it, Obstacle::SameSex | Obstacle::Barren) && (it != Obstacle::NoRule || !needs_no_rule)
+    });
+    found
+}
+
+/// Whether the rules let an animal be a sire, or a dam. A neuter, or one of unknown sex, may be either.
+pub fn may_be_parent(book: &Rulebook, parent: &Traits, role: ParentRole) -> bool {
+    let takes_any_sex = |caste: &Caste, mate: Option<SpeciesIx>| {
+        caste.offspring.iter().any(|rule| rule.any_sex && mate.is_none_or(|mate| rule.mate() == Some(mate)))
+    };
+    let mut all_castes = book.species.iter().flat_map(|species| &species.castes);
+    match (parent.sex, role) {
+        (Sex::Male, ParentRole::Dam) => book.caste(parent).is_some_and(|caste| takes_any_sex(caste, None)),
+        (Sex::Female, ParentRole::Sire) => {
+            all_castes.any(|it| it.sex != Sex::Male && takes_any_sex(it, Some(parent.species)))
+        }
+        _ => true,
+    }
 }
 
 /// The child of a pair, given the species that [`super::outcome`] names and its sex.

@@ -1,6 +1,6 @@
 //! Which species a pair gives.
 
-use crate::model::{Kind, RuleIx, Rulebook, Side, SpeciesIx, Traits};
+use crate::model::{RuleIx, Rulebook, Side, SpeciesIx, Traits};
 
 /// All that decides a child's species.
 #[derive(Debug, Clone, Copy)]
@@ -30,11 +30,6 @@ pub fn outcome(book: &Rulebook, pair: Pair) -> Outcome {
     let rule = rules_by_precedence(book, pair.base, pair.mate)
         .find(|&rule| pair.plus >= book[rule].min_plus && (pair.link || !book[rule].link));
     Outcome { species: rule.map_or(pair.base, |rule| book[rule].offspring), rule }
-}
-
-/// All that a pair can give.
-pub fn outcomes(book: &Rulebook, pair: Pair) -> Vec<Outcome> {
-    Vec::from_iter((book.kind == Kind::Synthesis || pair.base == pair.mate).then(|| outcome(book, pair)))
 }
 
 pub(super) fn rules_by_precedence(

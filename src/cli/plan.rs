@@ -10,7 +10,7 @@ use super::{Database, Outcome, note, plan_text, print};
 use crate::app::{Caller, PlanQuery, Session};
 use crate::draw::{self, Picture};
 use crate::graphql::{Api, Checked};
-use crate::model::{Rulebook, Sex};
+use crate::model::{Kind, Rulebook, Sex};
 use crate::{planner, sheet};
 
 /// The request was sound, but no plan was found.
@@ -23,7 +23,7 @@ pub struct Plan {
     /// [default: the stable's game, else dwm2]
     #[arg(long, value_name = "SLUG")]
     game: Option<String>,
-    /// Start from this stable's active animals, each usable once
+    /// Start from this stable's active animals
     #[arg(long, value_name = "NAME")]
     stable: Option<String>,
     /// Catch only here; repeat it for several [default: the stable's, else everywhere]
@@ -88,6 +88,7 @@ enum WantedSex {
     Male,
     #[value(alias = "f")]
     Female,
+    Neuter,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -114,7 +115,11 @@ impl Plan {
             habitats: (self.no_catch || !self.habitats.is_empty()).then_some(self.habitats),
             edition: self.edition,
             plus: self.plus,
-            sex: self.sex.map(|sex| if matches!(sex, WantedSex::Male) { Sex::Male } else { Sex::Female }),
+            sex: self.sex.map(|sex| match sex {
+                WantedSex::Male => Sex::Male,
+                WantedSex::Female => Sex::Female,
+                WantedSex::Neuter => Sex::Neuter,
+            }),
             skills: self.skills,
             combine: !self.no_combine,
             keep: self.keep,
@@ -146,6 +151,9 @@ async fn answer(session: Session, query: &PlanQuery, format: Format) -> Outcome 
     };
     let planned = session.plan(query).await?;
     match (&planned.answer, format) {
+        (Ok(_), Format::PlanFile) if planned.game.book.kind == Kind::Natural => {
+            return Err("a natural game has no plan files".into());
+        }
         (Ok(plans), _) => return print(render(&planned.game.book, plans)?),
         (Err(unreachable), Format::Text) => _ = print(format!("No plan. {}\n", unreachable.reason))?,
         (Err(unreachable), _) => note(format_args!("No plan. {}", unreachable.reason)),

@@ -31,7 +31,7 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     let proof = if plan.is_optimal() {
         "proven cheapest".into()
     } else {
-        format!("no plan costs less than {}", plan.lower_bound)
+        format!("no plan costs less than {}", (plan.costs()[1] * 100.0 + 1e-6).floor() / 100.0)
     };
     writeln!(out, "{}, {proof}", plan.summary(book))?;
     edition_warning(book, plan).into_iter().try_for_each(|warning| writeln!(out, "{warning}"))?;
@@ -63,6 +63,7 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
 /// The base is listed above the mate.
 fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     let mut waiting = vec![(plan.result(), String::new(), String::new())];
+    let mut is_listed = vec![false; plan.monsters.len()];
     while let Some((position, branch, indent)) = waiting.pop() {
         let monster = &plan.monsters[position];
         let step = plan.step_of(position);
@@ -78,9 +79,14 @@ fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
             book[monster.species].name,
             monster.sex.map_or("", Sex::symbol)
         )?;
-        if let Some(step) = step.map(|step| plan.steps[step]) {
+        // In a natural game a parent may breed again.
+        if let Some(step) =
+            step.map(|step| plan.steps[step]).filter(|_| !std::mem::replace(&mut is_listed[position], true))
+        {
             waiting.push((step.mate, format!("{indent}└─ "), format!("{indent}   ")));
-            waiting.push((step.base, format!("{indent}├─ "), format!("{indent}│  ")));
+            waiting.extend(
+                step.second_parent().map(|_| (step.base, format!("{indent}├─ "), format!("{indent}│  "))),
+            );
         }
     }
     Ok(())

@@ -12,11 +12,15 @@ use crate::formats::rulebook;
 #[derive(Args)]
 #[command(mut_group("Reading", |group| group.requires("stable")))]
 pub struct Import {
-    /// A rulebook in TOML or a folder that holds one; with --stable, animals in CSV or .xlsx
-    path: PathBuf,
+    /// A rulebook in TOML, or Dwarf Fortress raws, or a folder of either; with --stable, animals in CSV or .xlsx
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// The game to create or replace; with --stable, the game of a new stable [default: studbook]
     #[arg(long, value_name = "SLUG", required_unless_present = "stable")]
     game: Option<String>,
+    /// Drop the raws that the game has, in place of laying these over them
+    #[arg(long, conflicts_with = "stable")]
+    replace: bool,
     /// The stable to add the animals to. It is created if there is none
     #[arg(long, value_name = "NAME")]
     stable: Option<String>,
@@ -43,12 +47,13 @@ pub struct Export {
 
 impl Import {
     pub(super) async fn run(self, database: Database) -> Outcome {
-        let Self { path, game, stable, species, dry_run, reading } = self;
+        let Self { paths, replace, game, stable, species, dry_run, reading } = self;
         match stable {
-            None => games::import(&path, &game.unwrap_or_default(), database).await,
+            None => games::import(&paths, &game.unwrap_or_default(), replace, database).await,
+            Some(_) if paths.len() > 1 => Err("animals come in one file at a time".into()),
             Some(stable) => {
                 studbooks::import(
-                    &path,
+                    &paths[0],
                     ImportOrder { stable, game, species, dry_run, options: reading.into() },
                     database,
                 )

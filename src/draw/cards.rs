@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::{Card, Error, MAX_CARDS, Origin, Picture, Subject};
 use crate::model::{Animal, Rulebook, Sex};
 use crate::planner::instructions::where_found;
-use crate::planner::{Plan, Source};
+use crate::planner::{Plan, Source, rounded};
 use crate::sheet::Sheet;
 
 impl Card {
@@ -32,9 +32,10 @@ fn grow<T>(cards: &mut Vec<Card>, root: T, mut card: impl FnMut(T) -> (Card, Vec
 
 impl Picture {
     pub fn of_plan(book: &Rulebook, plan: &Plan) -> Result<Self, Error> {
-        let mut cards = Vec::new();
+        let (mut cards, mut is_drawn) = (Vec::new(), vec![false; plan.monsters.len()]);
         grow(&mut cards, plan.result(), |position| {
             let (monster, step) = (&plan.monsters[position], plan.step_of(position));
+            let is_again = std::mem::replace(&mut is_drawn[position], true);
             let is_linked = step.is_some_and(|step| plan.steps[step].link);
             let (origin, note) = match &monster.source {
                 Source::Owned { label, .. } => (Origin::Owned, format!("yours: {label}")),
@@ -49,12 +50,24 @@ impl Picture {
             card.notes.push(level.map_or(note.clone(), |level| format!("{note}, level {level}")));
             card.notes
                 .extend(monster.lessons.iter().map(|lesson| format!("knows {}", book[lesson.skill].name)));
+            let odds = step.and_then(|step| plan.odds(step)).filter(|_| !is_again);
+            card.notes.extend(odds.map(|it| {
+                format!(
+                    "{}% a mating, {} to {} days",
+                    rounded(100.0 * it.probability),
+                    it.gestation[0],
+                    it.gestation[1]
+                )
+            }));
+            card.notes.extend(is_again.then(|| "the same one again".into()));
             card.badge = step.map(|step| (step + 1).to_string());
+            let parents = step.filter(|_| !is_again).map(|step| plan.steps[step]);
             (
                 card,
-                step.map_or(Vec::new(), |step| {
-                    plan.steps[step].parents().into_iter().zip([true, false]).collect()
-                }),
+                parents
+                    .into_iter()
+                    .flat_map(|it| [it.base].into_iter().chain(it.second_parent()).zip([true, false]))
+                    .collect(),
             )
         });
         let warning = if plan.mixes_editions(book) { ", with catches from several editions" } else { "" };

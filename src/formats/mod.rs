@@ -1,6 +1,7 @@
 //! Text to model and back.
 
 pub mod plan_file;
+pub mod raws;
 pub mod rulebook;
 pub mod saved_plan;
 pub mod studbook;

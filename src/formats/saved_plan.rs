@@ -104,6 +104,7 @@ pub fn read(game: &Game, text: &str) -> Option<Plan> {
         curriculum: stored.curriculum.iter().map(|&id| game.skill_with_id(id)).collect::<Option<_>>()?,
         cost: stored.cost,
         lower_bound: stored.lower_bound,
+        expectation: None,
         assumptions: stored.assumptions,
     })
 }

@@ -5,13 +5,18 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 /// Reads UTF-8 or UTF-16, with or without a byte order mark, and else Windows-1252.
 /// Every line ends in `\n`.
 pub fn decode(bytes: &[u8]) -> String {
+    decode_or(bytes, |bytes| WINDOWS_1252.decode(bytes).0.into())
+}
+
+/// As [`decode`], with another reading of what is no Unicode.
+pub fn decode_or(bytes: &[u8], fallback: impl Fn(&[u8]) -> String) -> String {
     let text = match (Encoding::for_bom(bytes), bytes) {
         (Some((encoding, _)), _) => encoding.decode(bytes).0,
         (None, [1..=255, 0, ..]) => UTF_16LE.decode(bytes).0,
         (None, [0, 1..=255, ..]) => UTF_16BE.decode(bytes).0,
         (None, _) => match std::str::from_utf8(bytes) {
             Ok(text) => text.into(),
-            Err(_) => WINDOWS_1252.decode(bytes).0,
+            Err(_) => fallback(bytes).into(),
         },
     };
     normalize(&text)

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
 use async_graphql::{Context, ErrorExtensionValues, ServerError, ServerResult, Value};
 
-const MAX_VALUES: usize = 500_000;
+/// The bodies of all of Dwarf Fortress's creatures are 800,000.
+const MAX_VALUES: usize = 2_000_000;
 const MAX_SEARCHES: usize = 50;
 const MAX_EXPORTS: usize = 10;
 const MAX_PICTURES: usize = 250;

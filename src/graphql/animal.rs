@@ -7,8 +7,10 @@ use uuid::Uuid;
 
 use super::allowance::Allowance;
 use super::birth::Birth;
+use super::caste::Caste;
 use super::connection::{AnimalConnection, MateConnection, Paging, RelativeConnection};
 use super::herd::{Mate, MateRanking, PoolInput};
+use super::life::Life;
 use super::picture::Picture;
 use super::relatives::{PedigreeCompleteness, reach};
 use super::skill::Skill;
@@ -78,6 +80,16 @@ impl Animal {
     /// Its sex.
     async fn sex(&self) -> Sex {
         self.0.traits.sex.into()
+    }
+
+    /// Its caste; null in a synthesis game, or if its sex is unknown.
+    async fn caste(&self) -> Option<Caste> {
+        Some(Caste(self.0.game.clone(), self.0.traits.species, self.0.game.book.caste_of(&self.0.traits)?))
+    }
+
+    /// Its age, personality, enclosure and pregnancy; null in a synthesis game.
+    async fn life(&self) -> Option<Life> {
+        (!self.has_levels()).then(|| Life(self.0.clone()))
     }
 
     /// Its level; null in a game without levels.

@@ -22,12 +22,28 @@ impl Birth {
         Ok(loader(ctx).animals(self.0.parents()).await?.into_iter().map(Animal).collect())
     }
 
-    /// Those born in it that have not been removed since.
+    /// Those born in it that have not been removed since. Empty where the rule that was drawn gives nothing.
     async fn offspring(&self, ctx: &Context<'_>) -> Result<Vec<Animal>> {
         Ok(loader(ctx).offspring(self.0.id).await?.into_iter().map(Animal).collect())
     }
 
-    /// What repeats it, with the same parents and rules. Null for a birth that was observed.
+    /// In a natural game, the parent that carried or laid the young.
+    async fn carrier(&self, ctx: &Context<'_>) -> Result<Option<Animal>> {
+        Animal::load(ctx, self.0.carrier).await
+    }
+
+    /// The animal or corpse in which they hatched.
+    async fn host(&self, ctx: &Context<'_>) -> Result<Option<Animal>> {
+        Animal::load(ctx, self.0.host).await
+    }
+
+    /// In a natural game, the stable's day.
+    async fn day(&self) -> Option<i32> {
+        self.0.day.map(super::int)
+    }
+
+    /// What repeats it, with the same parents and rules; for a birth as days passed, that advance's seed.
+    /// Null for a birth that was observed.
     async fn seed(&self) -> Option<i32> {
         self.0.seed
     }

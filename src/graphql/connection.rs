@@ -6,6 +6,7 @@ use async_graphql::{Context, Object, Result, SimpleObject};
 
 use super::animal::Animal;
 use super::birth::Birth;
+use super::chronicle::{Brood, Event};
 use super::herd::{Generation, Mate, MeanKinship};
 use super::int;
 use super::relatives::Relative;
@@ -126,6 +127,8 @@ macro_rules! connection {
 
 connection!(AnimalConnection, AnimalEdge, Animal);
 connection!(BirthConnection, BirthEdge, Birth);
+connection!(BroodConnection, BroodEdge, Brood);
+connection!(EventConnection, EventEdge, Event);
 connection!(GenerationConnection, GenerationEdge, Generation);
 connection!(MateConnection, MateEdge, Mate);
 connection!(MeanKinshipConnection, MeanKinshipEdge, MeanKinship);

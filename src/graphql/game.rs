@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Enum, ID, Object, Result, SimpleObject};
 
+use super::caste::CasteFilter;
 use super::connection::{Paging, SkillConnection, SpeciesConnection};
 use super::recipe::Outcome;
 use super::skill::Skill;
 use super::species::Species;
 use crate::app::{Code, Error};
-use crate::breeding::{Pair, outcomes};
+use crate::breeding::{Pair, prospects};
 use crate::model::names::search as matches;
 use crate::model::{self, FamilyIx, HabitatIx, UnknownName};
 
@@ -91,16 +92,21 @@ impl Game {
             String,
         >,
         #[graphql(desc = "Only the members of this family.")] family: Option<String>,
+        #[graphql(desc = "Only those with such a caste.")] with: Option<CasteFilter>,
     ) -> Result<SpeciesConnection> {
         let book = &self.0.book;
         let family = family.map(|name| book.names.families.find(&name)).transpose().map_err(not_found)?;
         let species =
             book.current_species().filter(|&it| family.is_none_or(|family| book[it].family == family));
+        let with = with.map(CasteFilter::checked).transpose()?;
+        let species = species.filter(|&it| {
+            with.as_ref().is_none_or(|with| book[it].castes.iter().any(|caste| with.passes(caste)))
+        });
         let found = matches(&search.unwrap_or_default(), species.map(|it| (book[it].name.as_str(), it)));
         Ok(SpeciesConnection(Paging { first, after, last, before }.cut(ctx, Species::list(&self.0, found))?))
     }
 
-    /// One species.
+    /// One species. In a game read from raws, its name is its creature id.
     async fn species_named(&self, #[graphql(desc = "Its name.")] name: String) -> Option<Species> {
         Some(Species(self.0.clone(), self.0.book.names.species.get(&name)?))
     }
@@ -130,7 +136,8 @@ impl Game {
         Some(Skill(self.0.clone(), self.0.book.names.skills.get(&name)?))
     }
 
-    /// What a pair of species gives. Which of the two is the male does not matter.
+    /// What a pair of species gives. In a natural game the base is the female and the mate the male, or
+    /// neuter where a species has no such sex; it is empty if they do not mate.
     async fn offspring(
         &self,
         #[graphql(desc = "The species of the base, the parent that is chosen first.")] base: String,
@@ -144,8 +151,7 @@ impl Game {
         let out_of_range =
             || Error::user(Code::Invalid, [], format!("plus must be from 0 to {most}, not {plus}"));
         let plus = u8::try_from(plus).ok().filter(|&plus| plus <= most).ok_or_else(out_of_range)?;
-        let outcomes = outcomes(book, Pair { base: base?, mate: mate?, plus, link });
-        Ok(outcomes.into_iter().map(|outcome| Outcome(self.0.clone(), outcome)).collect())
+        Ok(Outcome::list(&self.0, prospects::of_species(book, Pair { base: base?, mate: mate?, plus, link })))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Two animals: how they are related, and what they would give.
 
-use std::sync::Arc;
-
 use async_graphql::{Context, Object, Result};
 
 use super::allowance::Allowance;
@@ -61,24 +59,25 @@ impl Kinship {
 }
 
 pub struct Pairing {
-    parents: [Arc<model::Animal>; 2],
+    parents: [model::Animal; 2],
     trial: app::Pairing,
     kinship: tokio::sync::OnceCell<Kinship>,
 }
 
 impl Pairing {
-    pub fn new(ctx: &Context<'_>, parents: [model::Animal; 2], link: bool) -> Self {
-        let trial = session(ctx).pairing(parents.each_ref(), link);
-        Self { parents: parents.map(Arc::new), trial, kinship: Default::default() }
+    pub async fn new(ctx: &Context<'_>, parents: [model::Animal; 2], link: bool) -> Result<Self> {
+        Allowance::spend_on_lineage(ctx)?;
+        let trial = session(ctx).pairing(parents.each_ref(), link).await?;
+        Ok(Self { parents, trial, kinship: Default::default() })
     }
 }
 
 /// A trial mating.
 #[Object]
 impl Pairing {
-    /// What the pair would give, were there no obstacles.
+    /// What a pair of their species, sexes and castes gives, whatever their age, level or kinship.
     async fn outcomes(&self) -> Vec<Outcome> {
-        self.trial.outcomes.iter().map(|outcome| Outcome(self.parents[0].game.clone(), *outcome)).collect()
+        Outcome::list(&self.trial.game, self.trial.outcomes.clone())
     }
 
     /// Why they cannot breed now; empty if they can.

@@ -11,7 +11,7 @@ use async_graphql::runtime::{TokioSpawner, TokioTimer};
 use uuid::Uuid;
 
 use crate::app::{self, Session, StableView};
-use crate::model::{Animal, Birth};
+use crate::model::{Animal, Birth, Brood};
 use crate::pedigree::{Direction, Lineage, Pool};
 
 pub struct Loader(DataLoader<Batches>);
@@ -43,6 +43,9 @@ loads!(AnimalId => Arc<Animal>, |session, ids| {
 });
 loads!(BirthId => Birth, |session, ids| {
     session.births_with_ids(&ids).await?.into_iter().map(|birth| (birth.id, birth))
+});
+loads!(BroodId => Brood, |session, ids| {
+session.broods_with_ids(&ids).await?.into_iter().map(|brood| (brood.id, brood))
 });
 loads!(StableId => StableView, |session, ids| {
     session.stables_with_ids(&ids).await?.into_iter().map(|view| (view.stable.id, view))
@@ -98,6 +101,29 @@ impl dataloader::Loader<MeanKinshipOf> for Batches {
     }
 }
 
+/// An animal, and its stable.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct BroodOf(Uuid, Uuid);
+
+#[async_graphql::async_trait::async_trait]
+impl dataloader::Loader<BroodOf> for Batches {
+    type Value = Brood;
+    type Error = Arc<app::Error>;
+
+    async fn load(&self, keys: &[BroodOf]) -> Loaded<BroodOf, Brood> {
+        let mut loaded = HashMap::new();
+        for stable in keys.iter().map(|key| key.1).collect::<HashSet<_>>() {
+            let animals: Vec<Uuid> = keys.iter().filter(|key| key.1 == stable).map(|key| key.0).collect();
+            for brood in self.0.broods_of(stable, &animals).await? {
+                loaded.extend(
+                    [brood.mother, brood.carrier].map(|animal| (BroodOf(animal, stable), brood.clone())),
+                );
+            }
+        }
+        Ok(loaded)
+    }
+}
+
 impl Loader {
     pub fn new(session: Session) -> Self {
         Self(DataLoader::new(Batches(session), TokioSpawner::current(), TokioTimer::default()))
@@ -116,6 +142,14 @@ impl Loader {
 
     pub async fn birth(&self, id: Option<Uuid>) -> Result<Option<Birth>> {
         Ok(self.0.load_many(id.map(BirthId)).await?.into_values().next())
+    }
+
+    pub async fn brood(&self, id: Option<Uuid>) -> Result<Option<Brood>> {
+        Ok(self.0.load_many(id.map(BroodId)).await?.into_values().next())
+    }
+
+    pub async fn brood_of(&self, animal: &Animal) -> Result<Option<Brood>> {
+        Ok(self.0.load_one(BroodOf(animal.id, animal.stable)).await?)
     }
 
     pub async fn offspring(&self, birth: Uuid) -> Result<Vec<Arc<Animal>>> {

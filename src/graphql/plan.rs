@@ -6,11 +6,12 @@ use async_graphql::{Context, Enum, Object, Result, SimpleObject};
 
 use super::allowance::Allowance;
 use super::animal::Animal;
+use super::caste::Caste;
 use super::int;
 use super::picture::Picture;
 use super::skill::Skill;
 use super::species::{Sighting, Species};
-use super::values::Sex;
+use super::values::{IntRange, Sex};
 use crate::app::{self, GamePlan};
 use crate::model::{self, Game};
 use crate::planner::{self, Monster, Source, Step, instructions, only_in};
@@ -47,14 +48,14 @@ impl Plan {
         instructions::for_result(&self.0.game.book, &self.0.plan)
     }
 
-    /// The cost of its breeds and catches.
+    /// The cost of its breeds and catches. In a natural game, each expected mating is a breed.
     async fn cost(&self) -> f64 {
-        self.0.plan.cost as f64
+        self.0.plan.costs()[0]
     }
 
     /// No plan costs less than this.
     async fn lower_bound(&self) -> f64 {
-        self.0.plan.lower_bound as f64
+        self.0.plan.costs()[1]
     }
 
     /// Whether it is proven that no plan costs less.
@@ -69,7 +70,7 @@ impl Plan {
 
     /// The plan as a plan file; null in a natural game.
     async fn text(&self) -> Option<String> {
-        Some(sheet::plan_file(&self.0.game.book, &self.0.plan))
+        self.0.plan.expectation.is_none().then(|| sheet::plan_file(&self.0.game.book, &self.0.plan))
     }
 
     /// The plan drawn as SVG. Null past the limit on a picture's size.
@@ -152,12 +153,32 @@ impl PlanStep {
 
     /// The other parent; null for an asexual birth.
     async fn mate(&self) -> Option<PlanMonster> {
-        Some(PlanMonster(self.0.clone(), self.step().mate))
+        Some(PlanMonster(self.0.clone(), self.step().second_parent()?))
     }
 
     /// The child.
     async fn offspring(&self) -> PlanMonster {
         PlanMonster(self.0.clone(), self.step().offspring)
+    }
+
+    /// That one mating gives the offspring, with the sex that it must have. It is 1 in a synthesis game.
+    async fn probability(&self) -> f64 {
+        self.0.plan.odds(self.1).map_or(1.0, |odds| odds.probability)
+    }
+
+    /// Beyond those of earlier steps with the same parents, whose litters may hold this offspring too.
+    async fn expected_matings(&self) -> f64 {
+        self.0.plan.odds(self.1).map_or(1.0, |odds| odds.matings)
+    }
+
+    /// The days from one mating to its birth; null in a synthesis game.
+    async fn gestation_days(&self) -> Option<IntRange> {
+        Some(self.0.plan.odds(self.1)?.gestation.into())
+    }
+
+    /// The days until the offspring is adult; null in a synthesis game.
+    async fn growing_days(&self) -> Option<i32> {
+        Some(int(self.0.plan.odds(self.1)?.growing_days))
     }
 
     /// Whether it is bred over the link cable.
@@ -227,6 +248,11 @@ impl PlanMonster {
         self.monster().sex.map(Into::into)
     }
 
+    /// The caste that it must be of, or one that breeds alike; null where its sex says enough.
+    async fn caste(&self) -> Option<Caste> {
+        Some(Caste(self.0.game.clone(), self.monster().species, self.0.plan.caste(self.1)?))
+    }
+
     /// Whether its egg may hatch as the other sex, unless the player has it set.
     async fn needs_sex_set(&self) -> bool {
         self.monster().needs_sex_set(&self.0.game.book)
@@ -234,7 +260,7 @@ impl PlanMonster {
 
     /// Its plus, with every parent at its breeding level.
     async fn plus(&self) -> Option<u8> {
-        Some(self.monster().plus)
+        self.0.plan.expectation.is_none().then_some(self.monster().plus)
     }
 
     /// The level at which it breeds; null for the result.

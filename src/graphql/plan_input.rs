@@ -22,7 +22,7 @@ pub struct PlanInput {
     target: String,
     /// Defaults to the stable's game, else dwm2.
     game: Option<String>,
-    /// Start from this stable's active animals, each usable once.
+    /// Start from this stable's active animals. In a synthesis game, each is usable once.
     stable: Option<ID>,
     /// Where the player can catch monsters; an empty list is nowhere. Null is the stable's setting, else everywhere.
     habitats: Option<Vec<String>>,

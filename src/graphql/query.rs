@@ -5,6 +5,7 @@ use async_graphql::{Context, ID, Object, Result};
 use super::allowance::Allowance;
 use super::animal::Animal;
 use super::connection::{Paging, StableConnection};
+use super::courtship::{Courtship, Relationship};
 use super::game::Game;
 use super::kinship::{Kinship, Pairing};
 use super::plan_input::{PlanInput, PlanPayload};
@@ -87,7 +88,26 @@ impl Query {
         #[graphql(desc = "The other parent.")] mate: ID,
         #[graphql(desc = "Whether they breed over the link cable.", default = false)] link: bool,
     ) -> Result<Option<Pairing>> {
-        Ok(pair(ctx, [base, mate]).await?.map(|parents| Pairing::new(ctx, parents, link)))
+        let Some(parents) = pair(ctx, [base, mate]).await? else { return Ok(None) };
+        Pairing::new(ctx, parents, link).await.map(Some)
+    }
+
+    /// What two adults of a natural game would do together. Null if there is no such animal.
+    async fn courtship(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "One animal.")] a: ID,
+        #[graphql(desc = "The other.")] b: ID,
+    ) -> Result<Option<Courtship>> {
+        Allowance::spend_on_lineage(ctx)?;
+        let Some(pair) = pair(ctx, [a, b]).await? else { return Ok(None) };
+        Ok(Some(match session(ctx).courtship(pair.each_ref()).await? {
+            Ok(it) => Courtship {
+                obstacles: Vec::new(),
+                relationship: Some(Relationship((it, pair.map(Animal::from)).into())),
+            },
+            Err(obstacles) => Courtship { obstacles, relationship: None },
+        }))
     }
 
     /// The cheapest ways to a monster, from what is owned and what can be caught. Nothing is recorded.

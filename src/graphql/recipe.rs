@@ -2,41 +2,66 @@
 
 use std::sync::Arc;
 
-use async_graphql::Object;
+use async_graphql::{Enum, Object};
 
 use super::game::Family;
 use super::species::Species;
 use super::values::IntRange;
-use crate::breeding::{self, Group, Link};
+use crate::breeding::{self, Group, Link, Prospect};
 use crate::model::{Game, RuleIx, Side};
 use crate::planner::Planner;
 
-pub struct Outcome(pub Arc<Game>, pub breeding::Outcome);
+/// Which of a pair conceives.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "breeding::Mothers")]
+enum Mothers {
+    /// The base.
+    Base,
+    /// The mate.
+    Mate,
+    /// One of the two, by chance.
+    Either,
+    /// Both, so that there are two births.
+    Both,
+}
+
+pub struct Outcome(Arc<Game>, Prospect);
+
+impl Outcome {
+    pub fn list(game: &Arc<Game>, prospects: Vec<Prospect>) -> Vec<Self> {
+        prospects.into_iter().map(|prospect| Self(game.clone(), prospect)).collect()
+    }
+}
 
 /// One thing that a pair can give.
 #[Object]
 impl Outcome {
     /// Null where the pair mates but never conceives.
     async fn species(&self) -> Option<Species> {
-        Some(Species(self.0.clone(), self.1.species))
+        Some(Species(self.0.clone(), self.1.species?))
     }
 
-    /// From 0 to 1. It is 1 in a game where a pair has one certain child.
+    /// That a birth of this pair has it. A pair's outcomes add up to 1.
     async fn probability(&self) -> f64 {
-        1.0
+        self.1.probability
     }
 
-    /// How many are born at once.
+    /// How many are born at once. Each number in it is as likely.
     async fn litter(&self) -> IntRange {
-        IntRange { min: 1, max: 1 }
+        self.1.litter.into()
     }
 
-    /// Null in a game without pregnancy.
+    /// The days from conception to birth; null where there is no pregnancy.
     async fn gestation_days(&self) -> Option<IntRange> {
-        None
+        self.1.gestation.map(Into::into)
     }
 
-    /// The rule that decides it; null where none applies, and the child takes after its base.
+    /// Who conceives; null in a synthesis game.
+    async fn mothers(&self) -> Option<Mothers> {
+        self.1.mothers.map(Into::into)
+    }
+
+    /// The rule of a synthesis game that decides it; null where none applies, and the child takes after its base.
     async fn rule(&self) -> Option<Rule> {
         Some(Rule(self.0.clone(), self.1.rule?))
     }

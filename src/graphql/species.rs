@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, Result, SimpleObject};
 
+use super::caste::{Caste, OffspringRule};
 use super::game::{Family, Habitat};
 use super::recipe::Recipe;
 use super::session;
@@ -22,11 +23,34 @@ impl Species {
         &self.0.book[self.1]
     }
 
+    fn is_natural(&self) -> bool {
+        self.0.book.kind == model::Kind::Natural
+    }
+
+    fn rules_where(&self, keep: impl Fn(SpeciesIx, &model::OffspringRule) -> bool) -> Vec<OffspringRule> {
+        let book = &self.0.book;
+        let castes = book
+            .current_species()
+            .flat_map(|species| (0..book[species].castes.len()).map(move |it| (species, it)));
+        let castes = castes.filter(|&(species, caste)| {
+            book[species].castes[caste].offspring.iter().any(|rule| keep(species, rule))
+        });
+        let keep = &keep;
+        castes
+            .flat_map(|(species, it)| {
+                Caste(self.0.clone(), species, it).rules().filter(move |rule| keep(species, rule.facts()))
+            })
+            .collect()
+    }
+
     async fn recipes_where(
         &self,
         ctx: &Context<'_>,
         keep: impl Fn(&breeding::Recipe) -> bool,
     ) -> Result<Vec<Recipe>> {
+        if self.is_natural() {
+            return Ok(Vec::new());
+        }
         let planner = session(ctx).planner(&self.0).await?;
         let positions = (0..planner.recipes.len()).filter(|&position| keep(&planner.recipes[position]));
         Ok(positions
@@ -55,12 +79,32 @@ impl Species {
 
     /// How many in a hundred are born female.
     async fn female_percent(&self) -> Option<u8> {
-        Some(self.facts().female_percent)
+        let weight = |is_counted: fn(&&model::Caste) -> bool| {
+            self.facts().castes.iter().filter(is_counted).map(|it| f64::from(it.weight)).sum::<f64>()
+        };
+        let of_castes =
+            || (100.0 * weight(|it| it.sex == model::Sex::Female) / weight(|_| true)).round() as u8;
+        Some(if self.is_natural() { of_castes() } else { self.facts().female_percent })
     }
 
-    /// Its level cap at +0.
+    /// Its level cap at +0; null in a natural game.
     async fn max_level(&self) -> Option<u8> {
-        Some(self.facts().max_level)
+        (!self.is_natural()).then_some(self.facts().max_level)
+    }
+
+    /// The forms in which it is born; empty in a synthesis game.
+    async fn castes(&self) -> Vec<Caste> {
+        (0..self.facts().castes.len()).map(|caste| Caste(self.0.clone(), self.1, caste)).collect()
+    }
+
+    /// In a natural game, the rules that give it.
+    async fn born_by(&self) -> Vec<OffspringRule> {
+        self.rules_where(|_, rule| rule.child() == Some(self.1))
+    }
+
+    /// In a natural game, the rules in which it is the mother or the mate.
+    async fn parent_in(&self) -> Vec<OffspringRule> {
+        self.rules_where(|mother, rule| mother == self.1 || rule.mate() == Some(self.1))
     }
 
     /// The skills that every one of them can learn.
@@ -73,7 +117,7 @@ impl Species {
         Sighting::list(&self.0, &self.facts().found_in)
     }
 
-    /// Every way to breed it. Pairs that a more specific rule takes away are left out.
+    /// Every way to breed it in a synthesis game. Pairs that a more specific rule takes away are left out.
     /// Those in which it is its own base come last.
     async fn recipes(&self, ctx: &Context<'_>) -> Result<Vec<Recipe>> {
         self.recipes_where(ctx, |recipe| recipe.offspring == self.1).await
@@ -84,10 +128,12 @@ impl Species {
         self.recipes_where(ctx, |recipe| !recipe.keeps_base() && recipe.takes(&self.0.book, self.1)).await
     }
 
-    /// Everything that it can become: the offspring of `usedIn`, each once.
+    /// Everything that it can become: the offspring of `usedIn` or of `parentIn`, each once.
     async fn becomes(&self, ctx: &Context<'_>) -> Result<Vec<Species>> {
         let mut offspring: Vec<SpeciesIx> =
             self.used_in(ctx).await?.iter().map(|recipe| recipe.facts().offspring).collect();
+        offspring.extend(self.parent_in(ctx).await?.iter().filter_map(|rule| rule.facts().child()));
+        offspring.sort();
         offspring.dedup();
         Ok(Self::list(&self.0, offspring))
     }

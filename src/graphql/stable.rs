@@ -8,7 +8,8 @@ use super::allowance::Allowance;
 use super::animal::Animal;
 use super::animal_list::{AnimalOrder, Cursor, born_range, species_id};
 use super::birth::Birth;
-use super::connection::{AnimalConnection, BirthConnection, Paging};
+use super::chronicle::{Brood, Event, EventKind};
+use super::connection::{AnimalConnection, BirthConnection, BroodConnection, EventConnection, Paging};
 use super::game::{Game, Habitat};
 use super::herd::Herd;
 use super::plan::Plan;
@@ -16,7 +17,7 @@ use super::saved_plan::SavedPlan;
 use super::species::Species;
 use super::values::{AnimalStatus, Sex};
 use super::{int, session};
-use crate::app::{AnimalFilter, StableView};
+use crate::app::{AnimalFilter, EventFilter, StableView};
 use crate::planner;
 
 pub struct Stable(pub StableView);
@@ -106,6 +107,56 @@ impl Stable {
         #[graphql(desc = "The animal's tag.")] tag: String,
     ) -> Result<Option<Animal>> {
         Ok(session(ctx).animal_tagged(&self.0, &tag).await?.map(Animal::from))
+    }
+
+    /// How many days have passed in it.
+    async fn day(&self) -> i32 {
+        int(self.0.stable.day)
+    }
+
+    /// As days pass, no young are conceived that would take its active animals past this number.
+    async fn population_limit(&self) -> i32 {
+        int(self.0.stable.population_limit)
+    }
+
+    /// What has happened as its days passed, oldest first.
+    async fn events(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only those of this kind.")] kind: Option<EventKind>,
+        #[graphql(desc = "Only those of this animal.")] animal: Option<ID>,
+        #[graphql(desc = "Only those on or after this day.")] from_day: Option<i32>,
+        #[graphql(desc = "Only those on or before this day.")] to_day: Option<i32>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<EventConnection> {
+        let animal = session(ctx).animal_if_named(animal.as_ref().map(|id| id.as_str()), "animal").await?;
+        let filter = EventFilter {
+            animal: animal.map(|it| it.id),
+            kind: kind.map(Into::into),
+            days: [from_day, to_day],
+        };
+        Event::connection(ctx, self.0.stable.id, filter, Paging { first, after, last, before }).await
+    }
+
+    /// Its pregnancies and clutches, oldest first.
+    async fn broods(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only those that are under way, or only those that have ended.")] under_way: Option<
+            bool,
+        >,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<BroodConnection> {
+        let page = session(ctx)
+            .broods(&self.0, under_way, Paging { first, after, last, before }.window(ctx)?)
+            .await?;
+        Ok(BroodConnection(page.map(|brood| (brood.id.to_string(), Brood(brood)))))
     }
 
     /// The birth log, oldest first.

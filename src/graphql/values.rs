@@ -39,6 +39,12 @@ pub struct IntRange {
     pub max: i32,
 }
 
+impl From<[u32; 2]> for IntRange {
+    fn from([min, max]: [u32; 2]) -> Self {
+        Self { min: super::int(min), max: super::int(max) }
+    }
+}
+
 /// A monster's stats, null where unknown; or those that a skill needs, null where it needs none.
 #[derive(SimpleObject)]
 pub struct Stats {

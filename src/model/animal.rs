@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Born, Game, Rulebook, SkillIx, SpeciesIx, Stats};
+use super::{Born, Caste, Game, Life, Rulebook, SkillIx, SpeciesIx, Stable, Stats};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -84,6 +84,8 @@ impl Status {
 pub struct Traits {
     pub species: SpeciesIx,
     pub sex: Sex,
+    /// Its position among its species' castes, where that has several of its sex.
+    pub caste: Option<u16>,
     pub level: u8,
     pub plus: u8,
     pub stats: Stats,
@@ -98,6 +100,7 @@ impl Traits {
         Self {
             species,
             sex,
+            caste: None,
             level: 1,
             plus: 0,
             stats: Stats::default(),
@@ -185,11 +188,42 @@ pub struct Animal {
     /// The owner's own names and values. No value is empty.
     pub attributes: Vec<(String, String)>,
     pub origin: Option<Box<Origin>>,
+    pub life: Life,
     /// The stable's revision when it last changed.
     pub revision: i64,
 }
 
 impl Animal {
+    /// An active animal with no parents.
+    pub fn new(stable: &Stable, game: &Arc<Game>, tag: String, traits: Traits) -> Self {
+        Self {
+            id: Uuid::now_v7(),
+            stable: stable.id,
+            game: game.clone(),
+            tag,
+            name: None,
+            status: Status::Active,
+            traits,
+            parents: Parents::default(),
+            inbreeding: 0.0,
+            born: None,
+            birth: None,
+            attributes: Vec::new(),
+            origin: None,
+            life: Life::default(),
+            revision: stable.revision,
+        }
+    }
+
+    pub fn caste(&self) -> Option<&Caste> {
+        self.game.book.caste(&self.traits)
+    }
+
+    /// Its caste's name, where its sex does not tell it.
+    pub fn caste_name(&self) -> Option<&str> {
+        self.traits.caste.and(self.caste()).map(|caste| caste.name.as_str())
+    }
+
     /// An empty value removes it.
     pub fn set_attribute(&mut self, name: &str, value: &str) {
         match (self.attributes.iter().position(|attribute| attribute.0 == name), value) {
@@ -209,8 +243,10 @@ impl Animal {
         let skills = |list: &[SkillIx]| {
             list.iter().map(|&it| game.skill_with_id(own.skill_id(it))).collect::<Option<_>>()
         };
+        let species = game.species_with_id(own.species_id(traits.species)).or_else(by_name)?;
         let traits = Traits {
-            species: game.species_with_id(own.species_id(traits.species)).or_else(by_name)?,
+            species,
+            caste: self.caste_name().and_then(|name| game.book.caste_named(species, traits.sex, name)),
             known_skills: skills(&traits.known_skills)?,
             inherited_skills: skills(&traits.inherited_skills)?,
             ..*traits
@@ -241,6 +277,10 @@ pub struct Birth {
     pub stable: Uuid,
     pub base: Uuid,
     pub mate: Option<Uuid>,
+    /// In a natural game: who carried or laid the young, in whom they hatched, and on which of the stable's days.
+    pub carrier: Option<Uuid>,
+    pub host: Option<Uuid>,
+    pub day: Option<i64>,
     /// `None` where no rule applied.
     pub rule: Option<Uuid>,
     /// `None` for a birth that was observed.

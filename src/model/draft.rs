@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::names::fold;
-use super::{BirthSettings, Kind, Rulebook, Side, SkillIx, Stats};
+use super::{BirthSettings, Caste, Kind, Rulebook, Side, SkillIx, Stats};
 
 /// A name, and the line on which it was written (0 if it is from no file).
 #[derive(Debug, Clone, Eq)]
@@ -67,12 +67,18 @@ pub struct SpeciesDraft {
     pub skills: Vec<Name>,
     /// A habitat, and the edition if only one has the species there.
     pub found_in: Vec<(Name, Option<Name>)>,
+    /// Empty in a synthesis game.
+    pub castes: Vec<Caste>,
     pub retired: bool,
 }
 
 impl SpeciesDraft {
+    /// A copy that breeds with its own kind wherever this one does.
     pub fn renamed(&self, name: Name) -> Self {
-        Self { name, ..self.clone() }
+        let mut castes = self.castes.clone();
+        let own = castes.iter_mut().flat_map(Caste::species_names).filter(|it| it.text == self.name.text);
+        own.for_each(|it| it.text = name.text.clone());
+        Self { name, castes, ..self.clone() }
     }
 }
 
@@ -166,6 +172,7 @@ impl Draft {
             found_in: (it.found_in.iter())
                 .map(|at| (Name::from(&book[at.habitat]), at.edition.map(|e| Name::from(&book[e]))))
                 .collect(),
+            castes: it.castes.clone(),
             retired: it.retired,
         });
         let rules = book.rules.iter().map(|rule| RuleDraft {
@@ -209,10 +216,11 @@ impl Draft {
             retired: true,
             ..skill
         });
-        keep_missing(&mut self.species, &old.species, |species| SpeciesDraft {
-            found_in: Vec::new(),
-            retired: true,
-            ..species
+        keep_missing(&mut self.species, &old.species, |mut species| {
+            for caste in &mut species.castes {
+                (caste.offspring, caste.mating.never_with) = Default::default();
+            }
+            SpeciesDraft { found_in: Vec::new(), retired: true, ..species }
         });
         self
     }

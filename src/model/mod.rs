@@ -2,8 +2,12 @@
 
 mod animal;
 mod born;
+mod brood;
+mod caste;
+pub mod caste_check;
 pub mod draft;
 mod game;
+mod life;
 pub mod names;
 mod resolve;
 mod rulebook;
@@ -13,7 +17,12 @@ mod stats;
 
 pub use animal::{Animal, Birth, Origin, ParentRole, Parents, Sex, Status, Traits};
 pub use born::Born;
+pub use brood::{Brood, BroodState, Event, EventKind, Thought};
+pub use caste::{
+    Ability, BodyPart, Caste, DAYS_PER_YEAR, Eggs, Host, OffspringRule, SpeciesName, Temperament,
+};
 pub use game::{Game, GameIds};
+pub use life::{Activity, Facet, Interest, Life, Personality};
 pub use names::UnknownName;
 pub use resolve::Fault;
 pub use rulebook::{

@@ -8,8 +8,8 @@ use super::draft::{Draft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
 use super::names::{self, NameIndex, quote};
 use super::rulebook::Names;
 use super::{
-    EditionIx, Family, FamilyIx, HabitatIx, Rule, RuleIx, Rulebook, Side, Sighting, Skill, SkillIx, Species,
-    SpeciesIx,
+    Caste, EditionIx, Family, FamilyIx, HabitatIx, Rule, RuleIx, Rulebook, Side, Sighting, Skill, SkillIx,
+    Species, SpeciesIx,
 };
 
 /// Suggesting a name compares it with every other, so only the first faults get a suggestion.
@@ -39,7 +39,8 @@ impl Rulebook {
         let mut check = Check::default();
         let mut names = check.names(draft);
         let skills = check.skills(&draft.skills, &names);
-        let species: Vec<_> = draft.species.iter().map(|s| check.species(s, &names)).collect();
+        let species: Vec<_> =
+            draft.species.iter().map(|s| check.species(s, &names, &draft.species)).collect();
         let rules: Vec<_> = draft.rules.iter().map(|rule| check.rule(rule, &names)).collect();
         let rules_by_pair = check.rules_by_pair(&rules, &draft.rules);
         if !check.faults.is_empty() {
@@ -202,7 +203,28 @@ impl Check {
         skills
     }
 
-    fn species(&mut self, draft: &SpeciesDraft, names: &Names) -> Option<Species> {
+    fn castes(&mut self, draft: &SpeciesDraft, names: &Names, all: &[SpeciesDraft]) -> Vec<Caste> {
+        let mut castes = draft.castes.clone();
+        for fault in castes.iter().flat_map(Caste::faults) {
+            self.fault(&draft.name, format!("{}: {fault}", draft.name.text));
+        }
+        if !castes.is_empty() && castes.iter().all(|caste| caste.weight == 0) {
+            self.fault(
+                &draft.name,
+                format!("one of the castes of {} must have a weight above 0", draft.name.text),
+            );
+        }
+        for name in castes.iter_mut().flat_map(Caste::species_names) {
+            if let Some(species) =
+                self.find(&names.species, &Name { text: name.text.clone(), line: draft.name.line })
+            {
+                (name.text, name.position) = (all[species.get()].name.text.clone(), species.get());
+            }
+        }
+        castes
+    }
+
+    fn species(&mut self, draft: &SpeciesDraft, names: &Names, all: &[SpeciesDraft]) -> Option<Species> {
         let mut found_in = Vec::new();
         for (habitat_name, edition) in &draft.found_in {
             let edition = edition.as_ref().and_then(|name| self.find(&names.editions, name));
@@ -217,6 +239,7 @@ impl Check {
         }
         Some(Species {
             skills: self.skill_list(&draft.skills, names),
+            castes: self.castes(draft, names, all),
             name: draft.name.text.clone(),
             family: self.find(&names.families, &draft.family)?,
             female_percent: draft.female_percent,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::names::NameIndex;
-use super::{BirthSettings, Kind, Sex, Stats};
+use super::{BirthSettings, Caste, Kind, Sex, Stats, Traits};
 
 macro_rules! index {
     ($name:ident, $list:ident, $item:ty) => {
@@ -104,6 +104,8 @@ pub struct Species {
     pub max_level: u8,
     pub skills: Vec<SkillIx>,
     pub found_in: Vec<Sighting>,
+    /// Empty in a synthesis game, and never in a natural one.
+    pub castes: Vec<Caste>,
     pub retired: bool,
 }
 
@@ -162,6 +164,31 @@ impl Rulebook {
     /// The rules written for exactly these two sides: the highest gate first, then link rules.
     pub fn rules_for(&self, base: Side, mate: Side) -> &[RuleIx] {
         self.rules_by_pair.get(&(base, mate)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The position of an animal's caste: the one that it has, or else the first of its sex.
+    pub fn caste_of(&self, traits: &Traits) -> Option<usize> {
+        let castes = &self[traits.species].castes;
+        let own =
+            traits.caste.map(usize::from).filter(|&it| castes.get(it).is_some_and(|it| it.sex == traits.sex));
+        own.or_else(|| castes.iter().position(|caste| caste.sex == traits.sex))
+    }
+
+    pub fn caste(&self, traits: &Traits) -> Option<&Caste> {
+        Some(&self[traits.species].castes[self.caste_of(traits)?])
+    }
+
+    /// As [`Traits::caste`] has it.
+    pub fn caste_named(&self, species: SpeciesIx, sex: Sex, name: &str) -> Option<u16> {
+        self.member_of(species, self[species].castes.iter().position(|it| it.sex == sex && it.name == name)?)
+            .caste
+    }
+
+    /// The traits of an animal of the caste at this position.
+    pub fn member_of(&self, species: SpeciesIx, caste: usize) -> Traits {
+        let (castes, sex) = (&self[species].castes, self[species].castes[caste].sex);
+        let is_one_of_several = castes.iter().filter(|it| it.sex == sex).count() > 1;
+        Traits { caste: is_one_of_several.then_some(caste as u16), ..Traits::new(species, sex) }
     }
 
     pub fn level_cap(&self, species: SpeciesIx, plus: u8) -> u8 {

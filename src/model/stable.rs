@@ -9,6 +9,12 @@ pub struct Stable {
     pub game: Uuid,
     pub name: String,
     pub revision: i64,
+    /// How many days have passed in it.
+    pub day: i64,
+    /// Holds back only the simulation.
+    pub population_limit: u32,
+    /// The last number that was offered as a tag.
+    pub last_generated_tag: i64,
     /// The id of the edition that the owner plays, if they said.
     pub edition: Option<Uuid>,
     /// The ids of the habitats that are open to the owner; `None` is all of them.

@@ -8,12 +8,15 @@ use uuid::Uuid;
 use super::{Lineage, Link};
 use crate::model::{Born, Sex, Status};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Member {
     pub species: Uuid,
     pub sex: Sex,
     pub status: Status,
     pub level: u8,
+    /// By name, where its sex does not tell it.
+    pub caste: Option<Box<str>>,
+    pub birth_day: Option<i64>,
     pub born: Option<Born>,
 }
 
@@ -71,7 +74,8 @@ impl Herd {
         if changed.iter().any(|(link, _)| old_parents(link).is_some_and(|old| old != link.parents)) {
             return None;
         }
-        let old = self.members.iter().zip(0..).map(|(&member, animal)| (self.lineage.link(animal), member));
+        let old =
+            self.members.iter().zip(0..).map(|(member, animal)| (self.lineage.link(animal), member.clone()));
         changed.extend(old.filter(|(link, _)| !removed.contains(&link.id)));
         Self::new(changed)
     }

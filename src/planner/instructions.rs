@@ -1,11 +1,15 @@
 //! A plan in the words that a player follows.
 
-use super::plan::{Monster, Plan, Source, Step, only_in};
+use super::natural::{StepOdds, TOLERANCE};
+use super::plan::{Monster, Plan, Source, Step, only_in, rounded};
 use crate::model::names::list;
-use crate::model::{Rulebook, STAT_NAMES, Sighting, SkillIx};
+use crate::model::{Host, Rulebook, STAT_NAMES, Sighting, SkillIx};
 
 /// What to do in the game for one step, a sentence at a time.
 pub fn for_step(book: &Rulebook, plan: &Plan, position: usize) -> Vec<String> {
+    if let Some(odds) = plan.odds(position) {
+        return for_mating(book, plan, position, odds);
+    }
     let step = plan.steps[position];
     let [base, mate] = step.parents().map(|parent| &plan.monsters[parent]);
     let child = &plan.monsters[step.offspring];
@@ -36,6 +40,50 @@ pub fn for_step(book: &Rulebook, plan: &Plan, position: usize) -> Vec<String> {
             .filter(|_| child.needs_sex_set(book))
             .map(|sex| format!("Have the egg's sex set to {sex}.")),
     );
+    lines
+}
+
+fn for_mating(book: &Rulebook, plan: &Plan, position: usize, odds: StepOdds) -> Vec<String> {
+    let step = plan.steps[position];
+    let wanted = |monster: usize| {
+        let caste = plan.caste(monster).map(|caste| &book[plan.monsters[monster].species].castes[caste].name);
+        describe(book, &plan.monsters[monster])
+            + &caste.map_or(String::new(), |name| format!(" of the caste {name}"))
+    };
+    let is_new =
+        |parent: &usize| plan.steps[..position].iter().all(|earlier| !earlier.parents().contains(parent));
+    let parents = || [step.base].into_iter().chain(step.second_parent());
+    let catch = |parent: usize| {
+        format!("Catch {} in {}.", wanted(parent), where_found(book, plan.monsters[parent].places()))
+    };
+    let mut lines: Vec<String> =
+        parents().filter(is_new).filter(|&it| plan.monsters[it].is_wild()).map(catch).collect();
+    let name = |parent: usize| {
+        let monster = &plan.monsters[parent];
+        let the = describe(book, monster).replacen("a ", "the ", 1);
+        match (&monster.source, plan.step_of(parent)) {
+            (Source::Owned { label, .. }, _) => label.clone(),
+            (_, Some(born)) => format!("{the} from step {}", born + 1),
+            _ => the,
+        }
+    };
+    let (who, child) = (list(parents().map(name), "and"), wanted(step.offspring));
+    lines.push(format!(
+        "Let {who} breed{} until {child} is born.",
+        if step.second_parent().is_some() { "" } else { " alone" }
+    ));
+    let (percent, matings, [least, most]) =
+        (rounded(100.0 * odds.probability), rounded(odds.matings), odds.gestation);
+    let further = if odds.matings + TOLERANCE < 1.0 / odds.probability { " more" } else { "" };
+    lines.push(format!("Each mating gives one {percent}% of the time, after {least} to {most} days. Expect {matings}{further}."));
+    lines.extend(odds.host.map(|host| {
+        format!(
+            "Each clutch uses up {}.",
+            if host == Host::Living { "a living host of another species" } else { "a corpse" }
+        )
+    }));
+    let must_grow = odds.growing_days > 0 && step.offspring != plan.result();
+    lines.extend(must_grow.then(|| format!("It is adult after {} days.", odds.growing_days)));
     lines
 }
 

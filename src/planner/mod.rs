@@ -1,6 +1,7 @@
 //! The search for the cheapest plan.
 
 pub mod instructions;
+pub mod natural;
 mod options;
 mod order;
 mod plan;
@@ -15,7 +16,7 @@ mod unreachable;
 use std::ops::Range;
 
 pub use options::Breedable;
-pub use plan::{Catch, Lesson, MAX_STEPS, Monster, Plan, Source, Step, only_in};
+pub use plan::{Catch, Lesson, MAX_STEPS, Monster, Plan, Source, Step, only_in, rounded};
 pub use progress::Progress;
 pub use request::{Owned, Policy, Request};
 pub use solver::{MAX_SKILL_LINES, skill_lines};

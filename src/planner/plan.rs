@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use uuid::Uuid;
 
 use super::Request;
+use super::natural::{Expectation, StepOdds, TOLERANCE};
 use crate::model::names::counted;
-use crate::model::{EditionIx, Rulebook, Sex, Sighting, SkillIx, SpeciesIx};
+use crate::model::{EditionIx, Kind, Rulebook, Sex, Sighting, SkillIx, SpeciesIx};
 
 /// No plan is longer than this.
 pub const MAX_STEPS: usize = 1_000;
@@ -19,9 +20,11 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// What the result must learn to know the wanted skills, in an order that works.
     pub curriculum: Vec<SkillIx>,
+    /// Both are 0 in a natural game, whose costs are in `expectation`.
     pub cost: u64,
     pub lower_bound: u64,
     pub assumptions: Vec<String>,
+    pub expectation: Option<Expectation>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -63,6 +66,7 @@ pub struct Lesson {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Step {
     pub base: usize,
+    /// The base again, for an asexual birth.
     pub mate: usize,
     pub offspring: usize,
     pub link: bool,
@@ -76,6 +80,10 @@ impl Step {
     pub fn parents(self) -> [usize; 2] {
         [self.base, self.mate]
     }
+
+    pub fn second_parent(self) -> Option<usize> {
+        (self.mate != self.base).then_some(self.mate)
+    }
 }
 
 /// One line of a plan's shopping list.
@@ -85,6 +93,11 @@ pub struct Catch {
     pub sex: Option<Sex>,
     pub count: usize,
     pub places: Vec<Sighting>,
+}
+
+/// For a reader: to two decimals at most.
+pub fn rounded(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0
 }
 
 /// The editions that have one of `places`; `None` if every edition does.
@@ -105,7 +118,9 @@ impl Monster {
     /// Whether its egg may hatch as the wrong sex, unless the player has it set.
     pub fn needs_sex_set(&self, book: &Rulebook) -> bool {
         let wrong = self.sex.and_then(Sex::opposite);
-        self.source == Source::Bred && wrong.is_some_and(|sex| book[self.species].is_born_as(sex))
+        book.kind == Kind::Synthesis
+            && self.source == Source::Bred
+            && wrong.is_some_and(|sex| book[self.species].is_born_as(sex))
     }
 
     pub fn places(&self) -> &[Sighting] {
@@ -147,7 +162,25 @@ impl Plan {
         let target = &book[self.monsters[self.result()].species].name;
         let (breeds, catches) =
             (counted(self.steps.len(), "breed", "breeds"), counted(self.catch_count(), "catch", "catches"));
-        format!("{target}: cost {} ({breeds}, {catches})", self.cost)
+        let expected = if self.expectation.is_some() { "expected " } else { "" };
+        format!("{target}: {expected}cost {} ({breeds}, {catches})", rounded(self.costs()[0]))
+    }
+
+    /// Its cost, and the cost that no plan is below.
+    pub fn costs(&self) -> [f64; 2] {
+        self.expectation
+            .as_ref()
+            .map_or([self.cost, self.lower_bound].map(|it| it as f64), |it| [it.cost, it.lower_bound])
+    }
+
+    /// `None` in a synthesis game, where every step is certain.
+    pub fn odds(&self, step: usize) -> Option<StepOdds> {
+        Some(self.expectation.as_ref()?.steps[step])
+    }
+
+    /// The caste that a monster must be of, where its sex does not say enough.
+    pub fn caste(&self, monster: usize) -> Option<usize> {
+        self.expectation.as_ref()?.castes[monster]
     }
 
     pub fn result(&self) -> usize {
@@ -155,7 +188,8 @@ impl Plan {
     }
 
     pub fn is_optimal(&self) -> bool {
-        self.cost <= self.lower_bound
+        let [cost, lower_bound] = self.costs();
+        cost <= lower_bound + TOLERANCE
     }
 
     /// The position of the step in which a monster is born.
@@ -189,6 +223,9 @@ impl Plan {
 
     /// The most of the plan's monsters that are held at once, if each is caught just before its step.
     pub fn most_held(&self) -> usize {
+        if self.expectation.is_some() {
+            return self.monsters.len();
+        }
         let mut held = self.monsters.iter().filter(|monster| monster.animal().is_some()).count();
         let mut most = held.max(1);
         for step in &self.steps {

@@ -73,6 +73,7 @@ impl Sheet {
             curriculum: Vec::new(),
             cost: 0,
             lower_bound: 0,
+            expectation: None,
             assumptions,
         };
         let mut caster = Caster {

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::sql::{Db, ROWS_PER_READ, Row, STAT_COLUMNS, Sql, Value, values};
 use super::{Error, GameHead, Result};
 use crate::model::names::fold;
-use crate::model::{Animal, Born, Game, Origin, Parents, Sex, Stable, Status, Traits};
+use crate::model::{Animal, Born, Game, Life, Origin, Parents, Sex, Stable, Status, Traits};
 
 /// An animal's rows, one for each of its skills. They become an [`Animal`] with the game at hand.
 pub struct StoredAnimal {
@@ -56,6 +56,8 @@ impl StoredAnimal {
                 row.word("sex", Sex::parse)?,
             )
         };
+        let caste = row.get::<Option<String>>("caste")?;
+        traits.caste = caste.and_then(|name| game.book.caste_named(traits.species, traits.sex, &name));
         for row in &self.rows {
             if let Some(skill) = row.get("skill_id")? {
                 let skills =
@@ -63,7 +65,6 @@ impl StoredAnimal {
                 skills.push(game.skill_with_id(skill).ok_or_else(|| foreign(skill))?);
             }
         }
-        let attributes = row.get::<Option<String>>("attributes")?.map(|json| serde_json::from_str(&json));
         let origin = row.get::<Option<Uuid>>("origin_id")?.zip(row.get("origin_note")?);
         Ok(Animal {
             id: row.get("id")?,
@@ -77,9 +78,8 @@ impl StoredAnimal {
             inbreeding: row.get("inbreeding")?,
             born: Born::from_number(row.get("born")?),
             birth: row.get("birth_id")?,
-            attributes: attributes
-                .unwrap_or(Ok(Vec::new()))
-                .map_err(|error| Error::Corrupt(error.to_string()))?,
+            attributes: row.json("attributes")?.unwrap_or_default(),
+            life: row.json("life")?.unwrap_or_default(),
             origin: origin.map(|(animal, note)| Box::new(Origin { animal, note })),
             revision: row.get("revision")?,
         })
@@ -93,7 +93,7 @@ const NO_DATE: i64 = -1;
 const COLUMNS: [&str; 4] = [
     "id, stable_id, tag, name, name_key, status, birth_id, revision",
     "sire_id, dam_id, inbreeding, born, attributes, origin_id, origin_note",
-    "species_id, sex, level, plus",
+    "species_id, sex, level, plus, caste, life",
     STAT_COLUMNS,
 ];
 const SKILL_COLUMNS: [&str; 1] = ["animal_id, position, skill_id, known"];
@@ -115,6 +115,8 @@ fn row(animal: &Animal) -> Vec<Value> {
     ]);
     row.extend(values![origin.map(|it| it.animal), origin.map(|it| it.note.as_str())]);
     row.extend(values![game.species_id(traits.species), traits.sex.as_str(), traits.level, traits.plus]);
+    let life = (animal.life != Life::default()).then(|| serde_json::json!(animal.life).to_string());
+    row.extend(values![animal.caste_name(), life]);
     row.extend(traits.stats.map(Value::from));
     row
 }
@@ -153,14 +155,27 @@ impl Db {
         StoredAnimal::group(self.all_for(births, sql).await?)
     }
 
-    /// The first `most` active animals of a stable.
-    pub async fn active_animals(&mut self, stable: &Stable, most: u32) -> Result<Vec<StoredAnimal>> {
+    /// The first `most` of them.
+    pub async fn animals_with_status(
+        &mut self,
+        stable: &Stable,
+        status: Status,
+        most: u32,
+    ) -> Result<Vec<StoredAnimal>> {
         let sql = animals_of(stable.account)
-            .push("a.id IN (SELECT id FROM animals WHERE status = 'active' AND stable_id =");
-        StoredAnimal::group(
-            self.all(sql.bind(stable.id).push("ORDER BY id LIMIT").bind(most).push(")").push(IN_ORDER))
-                .await?,
-        )
+            .push("a.id IN (SELECT id FROM animals WHERE stable_id =")
+            .bind(stable.id);
+        let sql = sql.push("AND status =").bind(status.as_str()).push("ORDER BY id LIMIT").bind(most);
+        StoredAnimal::group(self.all(sql.push(")").push(IN_ORDER)).await?)
+    }
+
+    /// 0 if no tag is a number of up to 18 digits.
+    pub async fn highest_numeric_tag(&mut self, stable: Uuid) -> Result<i64> {
+        let sql = "SELECT tag FROM animals WHERE stable_id = $1 AND tag >= '1' AND tag < ':'
+                   AND length(tag) <= 18 AND ltrim(tag, '0123456789') = '' ORDER BY length(tag) DESC, tag DESC LIMIT 1";
+        self.first(Sql::with(sql, values![stable]))
+            .await?
+            .map_or(Ok(0), |row| row.word("tag", |tag| tag.parse().ok()))
     }
 
     pub async fn species_ever_owned(&mut self, stable: Uuid) -> Result<Vec<Uuid>> {
@@ -214,6 +229,8 @@ impl Db {
     }
 
     pub async fn remove_animal(&mut self, stable: &Stable, id: Uuid) -> Result<()> {
+        let events = "DELETE FROM events WHERE animal_id = $1 AND stable_id = $2";
+        self.run(Sql::with(events, values![id, stable.id])).await?;
         self.remove(stable, "animals", id).await
     }
 }

@@ -17,6 +17,9 @@ fn birth(row: &Row) -> Result<Birth> {
         stable: row.get("stable_id")?,
         base: row.get("base_id")?,
         mate: row.get("mate_id")?,
+        carrier: row.get("carrier_id")?,
+        host: row.get("host_id")?,
+        day: row.get("day")?,
         rule: row.get("rule_id")?,
         seed: row.optional_number("seed")?,
         link: row.get("link")?,
@@ -52,11 +55,29 @@ impl Db {
         self.page_of_ids(window, |sql| sql.push("FROM births WHERE stable_id =").bind(stable)).await
     }
 
-    pub async fn add_birth(&mut self, birth: &Birth) -> Result<()> {
-        let Birth { id, stable, base, mate, rule, seed, link, recorded_at, revision } = *birth;
-        let row = values![id, stable, base, mate, rule, seed, link, recorded_at.as_millisecond(), revision];
-        let columns = ["id, stable_id, base_id, mate_id, rule_id, seed, link, recorded_at, revision"];
-        self.insert("births", &columns, vec![row]).await
+    pub async fn add_births(&mut self, births: &[Birth]) -> Result<()> {
+        let row = |birth: &Birth| {
+            let Birth { id, stable, base, mate, carrier, host, day, rule, seed, link, recorded_at, revision } =
+                *birth;
+            values![
+                id,
+                stable,
+                base,
+                mate,
+                carrier,
+                host,
+                day,
+                rule,
+                seed,
+                link,
+                recorded_at.as_millisecond(),
+                revision
+            ]
+        };
+        let columns = [
+            "id, stable_id, base_id, mate_id, carrier_id, host_id, day, rule_id, seed, link, recorded_at, revision",
+        ];
+        self.load("births", &columns, births.iter().map(row).collect()).await
     }
 
     pub async fn remove_birth(&mut self, stable: &Stable, id: Uuid) -> Result<()> {

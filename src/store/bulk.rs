@@ -53,7 +53,7 @@ impl Db {
     /// stable, it may go through the whole stable for each of them.
     pub async fn update_statistics(&mut self) -> Result<()> {
         match self {
-            Self::PostgresTransaction(_) => self.run(Sql::new("ANALYZE animals")).await,
+            Self::PostgresTransaction(_) => self.run(Sql::new("ANALYZE animals, births")).await,
             _ => Ok(()),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use uuid::Uuid;
 
 use super::sql::{Db, Row, Sql, values};
-use super::{Error, Result};
+use super::{Error, Result, castes};
 use crate::model::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
 use crate::model::{BirthSettings, Game, GameIds, Kind, PlusBonus, Rulebook, StatSettings};
 
@@ -97,6 +97,9 @@ impl Db {
         let ingredients = self.lists("skill_ingredients", "skill_id", "skills", id).await?;
         let natural_skills = self.lists("species_skills", "species_id", "species", id).await?;
         let sightings = self.lists("sightings", "species_id", "species", id).await?;
+        let castes = self.lists("castes", "species_id", "species", id).await?;
+        let offspring_rules = self.lists("offspring_rules", "species_id", "species", id).await?;
+        let bodies = self.bodies(id).await?;
         let named = [&editions, &habitats, &families, &skills, &species].into_iter().flatten();
         let names = Names(named.map(|row| Ok((row.get("id")?, row.get("name")?))).collect::<Result<_>>()?);
         let birth = self.birth_settings(id, &game).await?;
@@ -125,7 +128,19 @@ impl Db {
             })?,
             species: each(&species, |row| {
                 let place = |at: &Row| Ok((names.of(at, "habitat_id")?, names.optional(at, "edition_id")?));
+                let mut castes = castes.of(row, |item| castes::caste(item, &bodies))?;
+                let rule = |item: &Row| {
+                    castes::rule(item, |column| Ok(names.optional(item, column)?.map(|it| it.text)))
+                };
+                for (caste, rule) in offspring_rules.of(row, rule)? {
+                    castes
+                        .get_mut(caste)
+                        .ok_or_else(|| Error::Corrupt(format!("caste {caste}")))?
+                        .offspring
+                        .push(rule);
+                }
                 Ok(SpeciesDraft {
+                    castes,
                     name: names.of(row, "id")?,
                     family: names.of(row, "family_id")?,
                     female_percent: row.number("female_percent")?,

@@ -1,11 +1,12 @@
 //! Writes a game, touching only the records that changed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use uuid::Uuid;
 
 use super::sql::{Db, STAT_COLUMNS, Sql, Value, values};
-use super::{Error, GameHead, Result};
+use super::{Error, GameHead, Result, castes};
 use crate::model::draft::{Draft, Record};
 use crate::model::{Rulebook, Side};
 
@@ -93,6 +94,21 @@ impl Db {
                 .collect()
         })
         .await?;
+        let changed_castes = species.changed.iter().flat_map(|(at, _)| &book.species[*at].castes);
+        let bodies = self.save_bodies(game.id, changed_castes.collect()).await?;
+        self.save_lists(&species, "castes", "species_id", "body_id, facts", |at| {
+            book.species[at]
+                .castes
+                .iter()
+                .map(|it| castes::caste_row(it, bodies[&Arc::as_ptr(&it.body).addr()]))
+                .collect()
+        })
+        .await?;
+        self.save_lists(&species, "offspring_rules", "species_id", castes::RULE_COLUMNS, |at| {
+            castes::rule_rows(&book.species[at].castes, &species.ids)
+        })
+        .await?;
+        self.delete_unused_bodies(game.id).await?;
         let columns =
             "base_species_id, base_family_id, mate_species_id, mate_family_id, min_plus, link, offspring_id";
         self.save(&rules, &[columns], |at| {

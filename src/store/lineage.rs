@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::Result;
 use super::animals::parents;
 use super::sql::{Db, MAX_LIST, ROWS_PER_READ, Row, Sql, values};
-use crate::model::{Born, Sex, Status};
+use crate::model::{Born, Life, Sex, Status};
 use crate::pedigree::{Direction, Link, Member};
 
 /// Past this depth, counting generations in SQL costs more than fetching the whole lineage.
@@ -23,6 +23,8 @@ fn member(row: &Row) -> Result<Member> {
         sex: row.word("sex", Sex::parse)?,
         status: row.word("status", Status::parse)?,
         level: row.number("level")?,
+        caste: row.get::<Option<String>>("caste")?.map(Into::into),
+        birth_day: row.json::<Life>("life")?.and_then(|life| life.birth_day),
         born: Born::from_number(row.get("born")?),
     })
 }
@@ -71,8 +73,8 @@ impl Db {
     /// The animals that changed after a revision; all of them after revision 0.
     /// Takes several statements, so it needs a snapshot or the stable's lock.
     pub async fn members_since(&mut self, stable: Uuid, revision: i64) -> Result<Vec<(Link, Member)>> {
-        let sql = "SELECT id, sire_id, dam_id, inbreeding, species_id, sex, status, level, born, revision FROM animals
-                   WHERE stable_id = $1 AND (revision, id) > ($2, $3) ORDER BY revision, id LIMIT $4";
+        let sql = "SELECT id, sire_id, dam_id, inbreeding, species_id, sex, status, level, caste, life, born, revision
+                   FROM animals WHERE stable_id = $1 AND (revision, id) > ($2, $3) ORDER BY revision, id LIMIT $4";
         let (mut members, mut last) = (Vec::new(), (revision, Uuid::max()));
         loop {
             let rows =

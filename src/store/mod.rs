@@ -3,7 +3,10 @@
 mod animal_list;
 mod animals;
 mod births;
+mod broods;
 mod bulk;
+mod castes;
+mod events;
 mod game_read;
 mod game_write;
 mod keys;
@@ -17,6 +20,7 @@ mod stables;
 
 pub use animal_list::{AnimalCursor, AnimalFilter, AnimalOrder, SortKey};
 pub use animals::StoredAnimal;
+pub use events::EventFilter;
 pub use game_read::GameHead;
 pub use open::{DatabaseUrl, Store};
 pub use paging::{Page, Window};

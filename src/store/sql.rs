@@ -262,6 +262,13 @@ impl Row {
         parse(&word).ok_or_else(|| Error::Corrupt(format!("{column} {word:?}")))
     }
 
+    pub fn json<T: serde::de::DeserializeOwned>(&self, column: &str) -> Result<Option<T>> {
+        let parse = |text: String| {
+            serde_json::from_str(&text).map_err(|error| Error::Corrupt(format!("{column}: {error}")))
+        };
+        self.get::<Option<String>>(column)?.map(parse).transpose()
+    }
+
     pub fn stats(&self) -> Result<Stats> {
         let mut stats = [None; STAT_NAMES.len()];
         for (stat, column) in stats.iter_mut().zip(STAT_COLUMNS.split(", ")) {

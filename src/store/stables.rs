@@ -22,6 +22,9 @@ fn stables(rows: &[Row]) -> Result<Vec<(Stable, GameHead)>> {
                 game: row.get("game_id")?,
                 name: row.get("name")?,
                 revision: row.get("revision")?,
+                day: row.get("day")?,
+                population_limit: row.number("population_limit")?,
+                last_generated_tag: row.get("last_generated_tag")?,
                 edition: row.get("edition_id")?,
                 habitats: (!row.get::<bool>("all_habitats")?).then(Vec::new),
             };
@@ -67,16 +70,33 @@ impl Db {
 
     /// Gives `false` if the owner has another stable of that name.
     pub async fn save_stable(&mut self, stable: &Stable) -> Result<bool> {
-        let Stable { id, account, game, ref name, revision, edition, ref habitats } = *stable;
-        let columns = ["id, account_id, game_id, key, name, edition_id, all_habitats, revision"];
-        let row =
-            values![id, account, game, fold(name), name.as_str(), edition, habitats.is_none(), revision];
+        let Stable { id, account, game, ref name, revision, edition, ref habitats, population_limit, .. } =
+            *stable;
+        let columns =
+            ["id, account_id, game_id, key, name, edition_id, all_habitats, population_limit, revision"];
+        let row = values![
+            id,
+            account,
+            game,
+            fold(name),
+            name.as_str(),
+            edition,
+            habitats.is_none(),
+            population_limit,
+            revision
+        ];
         if !unless_taken(self.upsert("stables", &columns, vec![row]).await)? {
             return Ok(false);
         }
         self.run(Sql::with("DELETE FROM stable_habitats WHERE stable_id = $1", values![id])).await?;
         let rows = habitats.iter().flatten().map(|&habitat| values![id, habitat]).collect();
         self.insert("stable_habitats", &["stable_id, habitat_id"], rows).await.map(|()| true)
+    }
+
+    /// Saves the day of a locked stable, and how far its tags have got.
+    pub async fn save_clock(&mut self, stable: &Stable) -> Result<()> {
+        let sql = "UPDATE stables SET day = $2, last_generated_tag = $3 WHERE id = $1";
+        self.run(Sql::with(sql, values![stable.id, stable.day, stable.last_generated_tag])).await
     }
 
     pub async fn delete_stable(&mut self, stable: &Stable) -> Result<()> {

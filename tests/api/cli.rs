@@ -105,14 +105,14 @@ fn every_flag_reaches_the_planner(database: &Database) {
 }
 
 fn failures_name_their_cause(database: &Database) {
-    std::fs::write(database.path("huge.toml"), vec![b'#'; (8 << 20) + 1]).unwrap();
+    std::fs::write(database.path("huge.toml"), vec![b'#'; (64 << 20) + 1]).unwrap();
     std::fs::write(database.path("pond.toml"), POND).unwrap();
     for (arguments, message) in [
         ("plan RianHawk", "did you mean RainHawk"),
         ("plan RianHawk --format json", "did you mean RainHawk"),
         ("export --game nope", "there is no game named \"nope\""),
         ("import missing.toml --game x", "cannot read missing.toml"),
-        ("import huge.toml --game x", "longer than the limit of 8388608 bytes"),
+        ("import huge.toml --game x", "longer than the limit of 67108864 bytes"),
         ("import pond.toml --game a/b", "a game's slug is 1 to 64 letters"),
         ("serve --listen nowhere", "cannot listen on nowhere"),
         ("--database mysql://me:secret@host/db plan Slime", "must be sqlite://PATH or postgres://"),

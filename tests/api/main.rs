@@ -21,6 +21,7 @@ macro_rules! tests {
 mod animals;
 mod births;
 mod cli;
+mod fortress;
 mod games;
 mod http;
 mod kinship;
@@ -29,6 +30,7 @@ mod pictures;
 mod plans;
 mod reference;
 mod reference_pedigrees;
+mod reference_raws;
 mod saved_plans;
 mod schema;
 mod stables;
@@ -43,6 +45,7 @@ fn main() {
         ("animals", animals::TESTS, both),
         ("births", births::TESTS, both),
         ("cli", cli::TESTS, both),
+        ("fortress", fortress::TESTS, both),
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),
         ("kinship", kinship::TESTS, both),
@@ -51,6 +54,7 @@ fn main() {
         ("plans", plans::TESTS, both),
         ("reference", reference::TESTS, both),
         ("reference_pedigrees", reference_pedigrees::TESTS, both),
+        ("reference_raws", reference_raws::TESTS, both),
         ("saved_plans", saved_plans::TESTS, both),
         ("schema", schema::TESTS, sqlite),
         ("stables", stables::TESTS, both),

@@ -168,12 +168,9 @@ fn signatures(sdl: &str) -> BTreeMap<String, String> {
 }
 
 fn the_schema_agrees_with_the_core_names(database: &Database) {
-    // The core also fixes names for features that broodbook does not have.
-    let absent = ["Mutation.stableAdvance", "StableAdvance", "Species.castes", "Caste.", "BodyPart."];
     let ours = signatures(&database.output(&["schema"]));
     let core = signatures(&std::fs::read_to_string(reference_data().unwrap().join("core.graphql")).unwrap());
     for (path, signature) in &core {
-        let is_absent = absent.iter().any(|prefix| path.starts_with(prefix));
-        assert_eq!(ours.get(path), (!is_absent).then_some(signature), "{path}");
+        assert_eq!(ours.get(path), Some(signature), "{path}");
     }
 }

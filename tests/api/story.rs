@@ -20,7 +20,9 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
         assert_eq!(answer.get("errors"), None);
         assert!(!answer.to_string().contains(r#""userErrors":[{"#), "{answer}");
     }
-    let [plan, _, births, tree, onward, look_up, file] = &answers[..] else { panic!("{answers:?}") };
+    let [plan, _, births, tree, onward, look_up, file, rabbits, mules] = &answers[..] else {
+        panic!("{answers:?}")
+    };
     assert_eq!(plan.at("data.plan.plans.0.cost"), 5.0);
     for caught in ["female BullBird", "male Metaly", "female Vampirus"] {
         assert!(
@@ -37,6 +39,13 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
     assert_eq!(look_up.at("data.game.offspring.*.species.name"), json!(["KingSlime"]));
 
     assert_eq!(file.at("data.readPlan.problems.*.severity"), json!(["WARNING"]));
+
+    let doe = rabbits.at("data.stableImport.stable.animal");
+    assert_eq!(
+        (doe.at("inbreeding"), doe.text("mates.nodes.0.animal.name")),
+        (json!(0.125), "Thistle".into())
+    );
+    assert_eq!(mules.text("data.stableAdvance.stable.events.nodes.0.brood.species.name"), "MULE");
 
     drop(server);
     assert_eq!(database.serve().animal("farm/hawk", "species { name }").text("species.name"), "RainHawk");

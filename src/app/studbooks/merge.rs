@@ -48,7 +48,7 @@ impl Merged {
 
 fn are_alike(a: &Animal, b: &Animal) -> bool {
     (&a.name, a.status, &a.traits, a.parents, a.born) == (&b.name, b.status, &b.traits, b.parents, b.born)
-        && (&a.attributes, &a.origin) == (&b.attributes, &b.origin)
+        && (&a.attributes, &a.origin, &a.life) == (&b.attributes, &b.origin, &b.life)
 }
 
 impl Merge {
@@ -82,7 +82,7 @@ impl Merge {
             .map(|(at, tag)| was(at).cloned().unwrap_or_else(|| new(tag)))
             .collect();
 
-        let rows = Rows::new(&mut book, &self.stable.game.book, self.options.date_order);
+        let rows = Rows::new(&mut book, &self.stable, self.options.date_order);
         for (row, animal) in animals.iter_mut().enumerate().take(book.rows) {
             let usual = match was(row).filter(|_| !self.is_species_given) {
                 Some(stored) => Some(stored.traits.species),
@@ -109,14 +109,20 @@ impl Merge {
                 }
             }
         }
-        self.check_sexes(&mut book, &mut animals, |position| was(position).is_some());
+        self.check_sexes(&mut book, &rows, &mut animals, |position| was(position).is_some());
         warn_of_dates(&mut book, &animals);
         book.pedigree();
         let merged = self.sort_out(&mut book, animals, &stored);
         (book, merged)
     }
 
-    fn check_sexes(&self, book: &mut Studbook, animals: &mut [Animal], is_stored: impl Fn(usize) -> bool) {
+    fn check_sexes(
+        &self,
+        book: &mut Studbook,
+        rows: &Rows<'_>,
+        animals: &mut [Animal],
+        is_stored: impl Fn(usize) -> bool,
+    ) {
         let rules = &self.stable.game.book;
         for ((position, animal), roles) in animals.iter_mut().enumerate().zip(book.roles()) {
             let known = book.sexes[position].or(Some(animal.traits.sex).filter(|&sex| sex != Sex::Unknown));
@@ -124,9 +130,10 @@ impl Merge {
                 .or(inferred_sex(roles, self.options.hermaphrodites))
                 .or(is_stored(position).then_some(Sex::Unknown));
             animal.traits.sex = sex.unwrap_or(Sex::Unknown);
-            book.check_roles(position, roles, sex, |role| may_be_parent(rules, &animal.traits, role));
             let mut mistakes = Mistakes::default();
-            mistakes.sex(rules, animal.traits.sex);
+            mistakes.caste(rules, &mut animal.traits, rows.caste(position));
+            let sex = sex.map(|_| animal.traits.sex);
+            book.check_roles(position, roles, sex, |role| may_be_parent(rules, &animal.traits, role));
             mistakes.messages().for_each(|message| book.findings.fault(book.lines[position], message));
         }
         for (position, parents) in book.parents.iter().enumerate() {

@@ -231,7 +231,7 @@ impl Session {
             let tag = |id: Option<Uuid>| {
                 Some(animals[animals.binary_search_by_key(&id?, |it| it.id).ok()?].tag.as_str())
             };
-            let mut writer = Writer::new(&view.game.book);
+            let mut writer = Writer::new(&view.game.book, view.stable.day);
             animals
                 .iter()
                 .for_each(|it| writer.push(it, it.parents.both().map(|id| tag(id).unwrap_or_default())));

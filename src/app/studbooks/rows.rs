@@ -2,16 +2,17 @@
 
 use uuid::Uuid;
 
-use crate::app::Code;
 use crate::app::error::Mistakes;
+use crate::app::{Code, LifeEdit, StableView};
 use crate::formats::studbook::{self, Column, DateOrder, Detail, Studbook};
 use crate::model::names::{self, quote};
-use crate::model::{Animal, Born, Kind, Origin, Rulebook, SkillIx, SpeciesIx};
+use crate::model::{Animal, Born, Facet, Interest, Life, Origin, Rulebook, SkillIx, SpeciesIx};
 
 pub struct Rows<'a> {
     rules: &'a Rulebook,
     details: Vec<Detail>,
     dates: Vec<Option<Born>>,
+    today: i64,
 }
 
 /// A marker stands for the usual species.
@@ -19,20 +20,35 @@ pub fn is_species_name(cell: &str) -> bool {
     !studbook::is_marker(cell)
 }
 
+impl Mistakes {
+    /// Reads a list such as `FAMILY=10:POWER=-5`.
+    fn pairs<K, V>(
+        &mut self,
+        heading: &str,
+        cell: &str,
+        key: impl Fn(&str) -> Option<K>,
+        value: impl Fn(&str) -> Option<V>,
+    ) -> Vec<(K, V)> {
+        let pair = |item: &str| item.split_once('=').and_then(|(a, b)| key(a.trim()).zip(value(b.trim())));
+        let wrong = |item: &str| format!("{} is nothing that {heading} can hold", quote(item));
+        studbook::items(cell)
+            .iter()
+            .filter_map(|item| pair(item).or_else(|| self.add(Code::Invalid, heading, wrong(item))))
+            .collect()
+    }
+}
+
 impl<'a> Rows<'a> {
     /// Takes the book's details. A column that means something else here is kept as an attribute.
-    pub fn new(book: &mut Studbook, rules: &'a Rulebook, order: Option<DateOrder>) -> Self {
+    pub fn new(book: &mut Studbook, stable: &'a StableView, order: Option<DateOrder>) -> Self {
+        let rules = &stable.game.book;
         let (mut details, mut dates) = (std::mem::take(&mut book.details), Vec::new());
         for detail in &mut details {
             match detail.column {
                 Column::Born => {
                     dates = studbook::dates(&detail.cells, &book.lines, order, &mut book.findings)
                 }
-                Column::Level | Column::Plus | Column::Stat(_) | Column::Skills | Column::InheritedSkills
-                    if rules.kind == Kind::Natural =>
-                {
-                    detail.column = Column::Attribute;
-                }
+                column if !column.is_of(rules) => detail.column = Column::Attribute,
                 Column::Status => {
                     let is_foreign = |(cell, _): &(&str, _)| {
                         !studbook::is_marker(cell) && studbook::status(cell).is_none()
@@ -46,11 +62,21 @@ impl<'a> Rows<'a> {
                 _ => {}
             }
         }
-        Self { rules, details, dates }
+        Self { rules, details, dates, today: stable.stable.day }
     }
 
     pub fn has_statuses(&self) -> bool {
         self.details.iter().any(|detail| detail.column == Column::Status)
+    }
+
+    /// `None` for a parent that has no row, too.
+    pub fn caste(&self, row: usize) -> Option<&str> {
+        self.details
+            .iter()
+            .find(|it| it.column == Column::Caste)?
+            .cells
+            .get(row)
+            .filter(|name| !name.is_empty())
     }
 
     fn cell(&self, row: usize, column: Column) -> &str {
@@ -73,8 +99,10 @@ impl<'a> Rows<'a> {
             }),
         };
         let Some(species) = species else { return mistakes.messages().collect() };
-        animal.traits.species = species;
-        let mut level = None;
+        if std::mem::replace(&mut animal.traits.species, species) != species {
+            animal.traits.caste = None;
+        }
+        let (mut level, mut life) = (None, LifeEdit::default());
         for Detail { column, heading, cells } in &self.details {
             let (cell, traits) = (&cells[row], &mut animal.traits);
             let mut number = || {
@@ -90,7 +118,7 @@ impl<'a> Rows<'a> {
             };
             // A stored animal may also have skills that the game has dropped.
             let other_skills = |had: &[SkillIx]| {
-                Some(studbook::skill_names(cell))
+                Some(studbook::items(cell))
                     .filter(|names| !names.iter().eq(had.iter().map(|&it| &rules[it].name)))
             };
             match *column {
@@ -114,6 +142,22 @@ impl<'a> Rows<'a> {
                         traits.inherited_skills = mistakes.inherited_skills(rules, &names);
                     }
                 }
+                Column::AgeDays => life.age_days = Some(number()),
+                Column::SocialRank => life.rank = Some(number()),
+                Column::Enclosure => life.enclosure = Some((!cell.is_empty()).then(|| cell.into())),
+                Column::PrivateRoom => {
+                    life.private_room = Some(matches!(cell.to_lowercase().as_str(), "yes" | "true" | "1"))
+                }
+                Column::Facets => {
+                    life.facets = mistakes.pairs(heading, cell, Facet::parse, |value| value.parse().ok())
+                }
+                Column::Interests => {
+                    let side = |sex: &str| Life::SEXES.iter().position(|it| it.as_str() == sex);
+                    mistakes
+                        .pairs(heading, cell, side, Interest::parse)
+                        .into_iter()
+                        .for_each(|(side, it)| life.interests[side] = Some(it));
+                }
                 Column::CopiedFromId => animal.origin = self.origin(row, cell, &mut mistakes),
                 Column::Attribute => mistakes.attribute(animal, heading, cell),
                 Column::Id
@@ -121,12 +165,14 @@ impl<'a> Rows<'a> {
                 | Column::Dam
                 | Column::Sex
                 | Column::Species
+                | Column::Caste
                 | Column::CopiedFrom => {}
             }
         }
         if let Some(level) = level {
             animal.traits.level = mistakes.level("level", rules, &animal.traits, level);
         }
+        mistakes.life(animal, &life, self.today);
         mistakes.attribute_count(animal);
         mistakes.messages().collect()
     }

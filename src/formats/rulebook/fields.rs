@@ -6,8 +6,9 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use crate::model::Fault;
 use crate::model::draft::Name;
@@ -54,6 +55,30 @@ impl<'a> Field<'a> {
     pub fn must<T>(self, be: impl Display) -> Option<T> {
         self.source.fault(self.line(), format!("{} must {be}", quote(self.key)));
         None
+    }
+
+    /// Records what is wrong with this value, and returns no value.
+    pub fn refuse<T>(self, reason: impl Display) -> Option<T> {
+        self.source.fault(self.line(), reason.to_string());
+        None
+    }
+
+    /// One value of a table, whatever else that holds.
+    pub fn member(self, key: &'a str) -> Option<Self> {
+        Some(Self { key, value: self.value.get_ref().get(key)?, ..self })
+    }
+
+    /// Reads a value by serde, which reports only its first fault. A table may have a key that is read `apart`.
+    pub fn typed<T: DeserializeOwned>(self, apart: Option<&str>) -> Option<T> {
+        let mut value = self.value.clone();
+        if let (DeValue::Table(table), Some(key)) = (value.get_mut(), apart) {
+            table.remove(key);
+        }
+        let fault = |error: toml::de::Error| {
+            let line = error.span().map_or(self.line(), |span| self.source.line(span.start));
+            self.source.fault(line, format!("in {}: {:.300}", quote(self.key), error.message()));
+        };
+        T::deserialize(ValueDeserializer::from(value)).map_err(fault).ok()
     }
 
     pub fn text(self) -> Option<&'a str> {

@@ -2,17 +2,16 @@
 
 use toml::de::DeTable;
 
-use super::FORMAT;
+use super::castes::Bodies;
 use super::fields::{Field, Source, Table};
+use super::{FORMAT, MAX_LIST, MAX_SPECIES};
 use crate::model::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
 use crate::model::{BirthSettings, Fault, Kind, PlusBonus, Rulebook, STAT_NAMES, StatSettings, names};
 
-const MAX_SPECIES: usize = 10_000;
+const MAX_FAMILIES: usize = 5_000;
 const MAX_SKILLS: usize = 10_000;
 /// Counted after alternatives are multiplied out.
 const MAX_RULES: usize = 200_000;
-/// For editions, habitats, families and the lists within a species or a skill.
-const MAX_LIST: usize = 500;
 const MAX_BONUS_STEPS: usize = 16;
 const MAX_ABOUT_CHARS: usize = 4_000;
 
@@ -38,8 +37,10 @@ pub fn read(text: &str) -> Result<Rulebook, Vec<Fault>> {
 
 fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Draft {
     let is_natural = root.get("kind").is_some_and(|kind| kind.get_ref().as_str() == Some("natural"));
-    let of_kind: &[&str] = if is_natural { &["own_species"] } else { &["editions", "habitats", "birth"] };
-    let keys = [&["format", "name", "about", "kind"], of_kind, &["families", "skills", "species"]].concat();
+    let of_kind =
+        if is_natural { ["own_species", "habitats", "bodies"] } else { ["editions", "habitats", "birth"] };
+    let keys =
+        [&["format", "name", "about", "kind"][..], &of_kind, &["families", "skills", "species"]].concat();
     let root = Table::new(source, 1, root, &keys);
     if let Some(format) = root.get("format")
         && format.number(1..=u8::MAX).is_some_and(|version| version > FORMAT)
@@ -60,14 +61,15 @@ fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Draft {
         about: root.get("about").and_then(about),
         editions: root.names("editions", MAX_LIST),
         habitats: root.names("habitats", MAX_LIST),
-        families: root.entries("families", MAX_LIST).into_iter().map(family).collect(),
+        families: root.entries("families", MAX_FAMILIES).into_iter().map(family).collect(),
         skills: root.entries("skills", MAX_SKILLS).into_iter().map(|s| skill(s, &birth)).collect(),
         birth,
         ..Draft::default()
     };
     let entries = root.require("species").map(|field| field.entries(MAX_SPECIES));
+    let bodies = is_natural.then(|| Bodies::read(root));
     for (name, field) in entries.unwrap_or_default() {
-        add_species(&mut draft, name, field);
+        add_species(&mut draft, name, field, bodies.as_ref());
     }
     draft
 }
@@ -165,9 +167,10 @@ fn skill((name, field): (Name, Field<'_>), birth: &BirthSettings) -> SkillDraft 
     }
 }
 
-fn add_species(draft: &mut Draft, name: Name, field: Field<'_>) {
+/// Only a natural game has `bodies`.
+fn add_species(draft: &mut Draft, name: Name, field: Field<'_>, bodies: Option<&Bodies>) {
     let keys = ["family", "female_percent", "max_level", "skills", "found_in", "bred_from"];
-    let table = field.table(if draft.kind == Kind::Natural { &keys[..1] } else { &keys });
+    let table = field.table(if bodies.is_some() { &["family", "found_in", "castes"] } else { &keys });
     let items = |key, most| table.map(|t| t.items(key, most)).unwrap_or_default();
     for recipe in items("bred_from", MAX_RULES) {
         add_rules(&mut draft.rules, recipe, &name);
@@ -181,6 +184,7 @@ fn add_species(draft: &mut Draft, name: Name, field: Field<'_>) {
         max_level: table.and_then(|t| t.number("max_level", 1..=max_level)).unwrap_or(max_level),
         skills: items("skills", MAX_LIST).into_iter().filter_map(Field::name).collect(),
         found_in: items("found_in", MAX_LIST).into_iter().filter_map(sighting).collect(),
+        castes: bodies.map_or_else(Vec::new, |it| it.castes(&name.text, table.and_then(|t| t.get("castes")))),
         retired: false,
         name,
     };

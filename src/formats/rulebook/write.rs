@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::FORMAT;
+use super::castes::BodyNames;
 use crate::model::{BirthSettings, Kind, Rule, Rulebook, STAT_NAMES, Side, Skill, Species};
 
 /// Retired records are left out.
@@ -45,7 +46,11 @@ fn game(out: &mut impl Write, book: &Rulebook) -> fmt::Result {
     if book.current_species().next().is_none() {
         writeln!(out, "\n[species]")?;
     }
-    book.current_species().try_for_each(|s| species(out, book, &book[s], &rules_by_offspring[s.get()]))
+    let bodies = BodyNames::write(out, book)?;
+    book.current_species().try_for_each(|it| {
+        species(out, book, &book[it], &rules_by_offspring[it.get()])?;
+        bodies.write_castes(out, &book[it])
+    })
 }
 
 fn birth(out: &mut impl Write, birth: &BirthSettings) -> fmt::Result {
@@ -84,13 +89,12 @@ fn skill_fields(book: &Rulebook, skill: &Skill) -> Vec<String> {
 fn species(out: &mut impl Write, book: &Rulebook, species: &Species, rules: &[Rule]) -> fmt::Result {
     writeln!(out, "\n[species.{}]", species.name.to_toml_key())?;
     writeln!(out, "family = {}", book[species.family].name.to_toml_value())?;
-    if book.kind == Kind::Natural {
-        return Ok(());
-    }
     if species.female_percent != 50 {
         writeln!(out, "female_percent = {}", species.female_percent)?;
     }
-    writeln!(out, "max_level = {}", species.max_level)?;
+    if book.kind == Kind::Synthesis {
+        writeln!(out, "max_level = {}", species.max_level)?;
+    }
     list_line(out, "skills", species.skills.iter().map(|&s| book[s].name.clone()).collect())?;
     let places = species.found_in.iter().map(|place| match place.edition {
         Some(edition) => format!("{}:{}", book[place.habitat], book[edition]),

@@ -93,7 +93,7 @@ pub fn status(cell: &str) -> Option<Status> {
     }
 }
 
-/// No name holds a colon, so that one parts them.
-pub fn skill_names(cell: &str) -> Vec<String> {
+/// The items of a list. No name holds a colon, so that one parts them.
+pub fn items(cell: &str) -> Vec<String> {
     cell.split(':').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::cells::{trimmed, unguarded};
-use crate::model::STAT_NAMES;
 use crate::model::names::{self, quote};
+use crate::model::{Kind, Rulebook, STAT_NAMES};
 
 /// Makes any heading an attribute's.
 pub const ATTRIBUTE_PREFIX: &str = "attribute:";
@@ -24,13 +24,20 @@ pub enum Column {
     Stat(usize),
     Skills,
     InheritedSkills,
+    Caste,
+    AgeDays,
+    Enclosure,
+    SocialRank,
+    PrivateRoom,
+    Facets,
+    Interests,
     CopiedFrom,
     CopiedFromId,
     Attribute,
 }
 
 /// An export writes the first heading. Where a file has two for one column, the earlier one here wins.
-const HEADINGS: [(Column, &str); 14] = [
+const HEADINGS: [(Column, &str); 21] = [
     (Column::Id, "id animalid tag iid ind indiv individual individualid animal studbookid studbooknumber"),
     (Column::Sire, "sire sireid father fatherid dadid dad pat fid"),
     (Column::Dam, "dam damid mother motherid momid mom mat mid"),
@@ -43,6 +50,13 @@ const HEADINGS: [(Column, &str); 14] = [
     (Column::Plus, "plus"),
     (Column::Skills, "skills"),
     (Column::InheritedSkills, "inherited_skills"),
+    (Column::Caste, "caste"),
+    (Column::AgeDays, "age_days"),
+    (Column::Enclosure, "enclosure"),
+    (Column::SocialRank, "social_rank"),
+    (Column::PrivateRoom, "private_room"),
+    (Column::Facets, "facets"),
+    (Column::Interests, "interests"),
     (Column::CopiedFrom, "copied_from"),
     (Column::CopiedFromId, "copied_from_id"),
 ];
@@ -58,6 +72,18 @@ impl Column {
         let rank = |headings: &str| headings.split(' ').position(|known| key(known) == wanted);
         let stat = STAT_NAMES.iter().position(|stat| *stat == wanted).map(|stat| (Self::Stat(stat), 0));
         stat.or_else(|| HEADINGS.iter().find_map(|&(column, headings)| Some((column, rank(headings)?))))
+    }
+
+    /// Whether it says something about an animal of this game. If not, it is kept as an attribute.
+    pub fn is_of(self, book: &Rulebook) -> bool {
+        use Column::*;
+        match self {
+            Level | Plus | Stat(_) | Skills | InheritedSkills => book.kind == Kind::Synthesis,
+            Caste | AgeDays | Enclosure | SocialRank | PrivateRoom | Facets | Interests => {
+                book.kind == Kind::Natural
+            }
+            _ => true,
+        }
     }
 
     pub(super) fn heading(self) -> &'static str {

@@ -14,7 +14,7 @@ mod write;
 
 use csv::StringRecord;
 
-pub use self::cells::{is_marker, skill_names, status, without_fraction};
+pub use self::cells::{is_marker, items, status, without_fraction};
 pub use self::check::inferred_sex;
 pub use self::columns::Column;
 pub use self::dates::{DateOrder, dates};

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::cells::{guarded, sex_letter};
 use super::columns::{ATTRIBUTE_PREFIX, Column};
-use crate::model::{Animal, Kind, Rulebook, STAT_NAMES, SkillIx};
+use crate::model::{Animal, Facet, Kind, Life, Personality, Rulebook, STAT_NAMES, SkillIx};
 use crate::parallel;
 
 /// Quotes a cell if any delimiter is in it. A spreadsheet that splits at semicolons could otherwise
@@ -38,6 +38,8 @@ pub fn write_inbreeding<'a>(count: usize, animal: impl Fn(usize) -> (&'a str, f6
 
 /// Takes a stable's animals one by one. The columns are known only after the last.
 pub struct Writer {
+    /// The stable's.
+    today: i64,
     columns: Vec<Column>,
     /// The headings of the columns that not every stable has, in the order in which they were met.
     extras: IndexSet<String>,
@@ -45,13 +47,36 @@ pub struct Writer {
     rows: Vec<(String, usize)>,
 }
 
-fn attribute_heading(name: &str) -> Cow<'_, str> {
-    let is_taken = Column::named(name).is_some() || name.starts_with(ATTRIBUTE_PREFIX);
+fn occasional_cells(animal: &Animal, today: i64) -> impl Iterator<Item = (Column, String)> {
+    let (life, origin) = (&animal.life, animal.origin.as_ref());
+    let facets = |values: Personality| {
+        Facet::ALL.iter().zip(values).map(|(it, value)| format!("{}={value}", it.as_str())).collect()
+    };
+    let interests =
+        Life::SEXES.iter().filter_map(|&sex| Some(format!("{sex}={}", life.interest_in(sex)?.as_str())));
+    let joined = |pairs: Vec<String>| (!pairs.is_empty()).then(|| pairs.join(":"));
+    let cells = [
+        (Column::Caste, animal.caste_name().map(String::from)),
+        (Column::AgeDays, life.birth_day.map(|born| (today - born).to_string())),
+        (Column::Enclosure, life.enclosure.clone()),
+        (Column::SocialRank, life.rank.map(|rank| rank.to_string())),
+        (Column::PrivateRoom, life.private_room.then(|| "yes".into())),
+        (Column::Facets, life.personality.map(facets).and_then(joined)),
+        (Column::Interests, joined(interests.collect())),
+        (Column::CopiedFrom, origin.map(|it| it.note.clone())),
+        (Column::CopiedFromId, origin.map(|it| it.animal.to_string())),
+    ];
+    cells.into_iter().filter_map(|(column, text)| Some((column, text?)))
+}
+
+fn attribute_heading<'a>(name: &'a str, book: &Rulebook) -> Cow<'a, str> {
+    let is_taken =
+        Column::named(name).is_some_and(|it| it.0.is_of(book)) || name.starts_with(ATTRIBUTE_PREFIX);
     if is_taken { format!("{ATTRIBUTE_PREFIX}{name}").into() } else { name.into() }
 }
 
 impl Writer {
-    pub fn new(book: &Rulebook) -> Self {
+    pub fn new(book: &Rulebook, today: i64) -> Self {
         use Column::*;
         let mut columns = vec![Id, Sire, Dam, Sex, Born, Name, Species, Status];
         if book.kind == Kind::Synthesis {
@@ -62,7 +87,7 @@ impl Writer {
                     .chain([Skills, InheritedSkills]),
             );
         }
-        Self { columns, extras: IndexSet::new(), rows: Vec::new() }
+        Self { today, columns, extras: IndexSet::new(), rows: Vec::new() }
     }
 
     /// `parents` are tags, empty where unknown.
@@ -86,19 +111,17 @@ impl Writer {
                 Column::Stat(stat) => traits.stats[stat].map(|it| it.to_string()).unwrap_or_default().into(),
                 Column::Skills => skills(&traits.known_skills).into(),
                 Column::InheritedSkills => skills(&traits.inherited_skills).into(),
-                Column::CopiedFrom | Column::CopiedFromId | Column::Attribute => "".into(),
+                _ => "".into(),
             };
             row.extend((column != Column::Id).then_some(','));
             push_cell(&mut row, &text, matches!(column, Column::Id | Column::Sire | Column::Dam));
         }
-        let origin = animal.origin.iter().flat_map(|origin| {
-            [(Column::CopiedFrom, origin.note.clone()), (Column::CopiedFromId, origin.animal.to_string())]
-        });
-        let origin = origin.map(|(column, text)| (column.heading().into(), text));
+        let occasional =
+            occasional_cells(animal, self.today).map(|(column, text)| (column.heading().into(), text));
         let attributes =
-            animal.attributes.iter().map(|(name, value)| (attribute_heading(name), value.clone()));
+            animal.attributes.iter().map(|(name, value)| (attribute_heading(name, book), value.clone()));
         let mut cells = Vec::new();
-        for (heading, text) in origin.chain(attributes) {
+        for (heading, text) in occasional.chain(attributes) {
             let at = self.extras.insert_full(heading.into_owned()).0;
             cells.resize(cells.len().max(at + 1), String::new());
             cells[at] = text;

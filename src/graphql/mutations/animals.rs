@@ -6,6 +6,7 @@ use super::payload;
 use crate::app::{AnimalEdit, NewAnimal};
 use crate::graphql::animal::Animal;
 use crate::graphql::errors::{UserError, split};
+use crate::graphql::life::LifeInput;
 use crate::graphql::session;
 use crate::graphql::values::{AnimalStatus, Sex, StatsInput};
 use crate::model::Status;
@@ -41,6 +42,10 @@ struct AnimalInput {
     born: Option<String>,
     /// Anything else that you note about it.
     attributes: Option<Vec<AttributeInput>>,
+    /// In a natural game; by default, its species' first of that sex.
+    caste: Option<String>,
+    /// In a natural game: its age, personality and enclosure.
+    life: Option<LifeInput>,
 }
 
 /// Something of your own to note about an animal.
@@ -73,6 +78,8 @@ impl From<AnimalInput> for NewAnimal {
             dam: input.dam,
             born: input.born,
             attributes: attributes(input.attributes),
+            caste: input.caste,
+            life: LifeInput::edit(input.life),
         }
     }
 }
@@ -124,6 +131,10 @@ struct AnimalUpdateInput {
     dam: MaybeUndefined<String>,
     /// When it was born; null makes that unknown.
     born: MaybeUndefined<String>,
+    /// In a natural game. It brings its sex along.
+    caste: Option<String>,
+    /// In a natural game: its age, personality and enclosure.
+    life: Option<LifeInput>,
     /// The attributes to set or remove. The others stay.
     attributes: Option<Vec<AttributeInput>>,
 }
@@ -191,6 +202,8 @@ impl AnimalMutations {
             dam: input.dam.into(),
             born: input.born.into(),
             attributes: attributes(input.attributes),
+            caste: input.caste,
+            life: LifeInput::edit(input.life),
         };
         AnimalUpdatePayload::new(session(ctx).update_animal(&input.animal, &edit).await)
     }

@@ -22,15 +22,17 @@ struct BirthRecordInput {
     mate_level: Option<i32>,
     /// The same seed, parents and rules give the same birth. Random by default.
     seed: Option<i32>,
-    /// The child's sex, where the game lets the player choose. Drawn by default.
+    /// The sex of the child, or of the whole litter. Drawn by default.
     sex: Option<Sex>,
     /// Whether the parents breed over the link cable.
     #[graphql(default = false)]
     link: bool,
-    /// The child's tag. By default, the next free number.
+    /// The first child's tag. By default, the next free number.
     tag: Option<String>,
-    /// The child's name.
+    /// The first child's name.
     name: Option<String>,
+    /// For eggs that need a host or a corpse; by default, the first that will do.
+    host: Option<ID>,
     /// The date of the birth: `2012`, `2012-05` or `2012-05-31`.
     born: Option<String>,
     /// The child that the real game gave, in place of a simulated one.
@@ -50,6 +52,8 @@ struct ObservedInput {
     plus: Option<i32>,
     /// Its stats.
     stats: Option<StatsInput>,
+    /// In a natural game, the sexes of the others in its litter.
+    littermates: Option<Vec<Sex>>,
 }
 
 /// The answer to the mutation of the same name.
@@ -95,6 +99,7 @@ impl BirthMutations {
             species: seen.species,
             plus: seen.plus,
             stats: StatsInput::values(seen.stats),
+            littermates: seen.littermates.into_iter().flatten().map(Into::into).collect(),
         });
         let order = BirthOrder {
             levels: [input.base_level, input.mate_level],
@@ -105,6 +110,7 @@ impl BirthMutations {
             name: input.name,
             observed,
             born: input.born,
+            host: input.host.map(|id| id.0),
         };
         let (mate, key) = (input.mate.as_ref().map(|id| id.as_str()), input.idempotency_key.as_deref());
         let (births, user_errors) = split(session(ctx).record_birth(&input.base, mate, &order, key).await)?;

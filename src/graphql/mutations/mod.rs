@@ -2,6 +2,7 @@
 
 mod animals;
 mod births;
+mod days;
 mod plans;
 mod stables;
 mod studbooks;
@@ -15,6 +16,7 @@ pub struct Mutation(
     animals::AnimalMutations,
     studbooks::StudbookMutations,
     births::BirthMutations,
+    days::DayMutations,
     plans::PlanMutations,
 );
 

@@ -21,6 +21,8 @@ struct StableCreateInput {
     habitats: Option<Vec<String>>,
     /// Species that belong to it alone, in a game that allows them, as `studbook` does.
     species: Option<Vec<String>>,
+    /// What holds back the simulation of a natural game: 1,000 at first, and at most 100,000.
+    population_limit: Option<i32>,
 }
 
 /// Changes to a stable. What is left out stays.
@@ -36,6 +38,8 @@ struct StableUpdateInput {
     habitats: MaybeUndefined<Vec<String>>,
     /// Species of its own to add, in a game that allows them.
     species: Option<Vec<String>>,
+    /// What holds back the simulation of a natural game: 1,000 at first, and at most 100,000.
+    population_limit: Option<i32>,
 }
 
 /// A stable to delete.
@@ -74,11 +78,12 @@ impl StableMutations {
             edition: Some(input.edition),
             habitats: Some(input.habitats),
             species: input.species.unwrap_or_default(),
+            population_limit: input.population_limit,
         };
         StableCreatePayload::new(session(ctx).create_stable(&input.game, settings).await.map(Stable))
     }
 
-    /// Renames a stable, sets its edition or its open habitats, or adds species of its own.
+    /// Renames a stable, sets its edition, its open habitats or its population limit, or adds species of its own.
     async fn stable_update(
         &self,
         ctx: &Context<'_>,
@@ -89,6 +94,7 @@ impl StableMutations {
             edition: input.edition.into(),
             habitats: input.habitats.into(),
             species: input.species.unwrap_or_default(),
+            population_limit: input.population_limit,
         };
         StableUpdatePayload::new(session(ctx).update_stable(&input.stable, settings).await.map(Stable))
     }

@@ -14,6 +14,7 @@ pub fn realize(problem: &Problem<'_>, tree: &[Taken]) -> Option<Plan> {
         curriculum: Vec::new(),
         cost: 0,
         lower_bound: 0,
+        expectation: None,
         assumptions: Vec::new(),
     };
     for taken in tree {

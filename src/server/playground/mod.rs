@@ -41,7 +41,7 @@ const ASSETS: [(&str, &str, &str, &str); 4] = [
     ),
 ];
 
-const EXAMPLES: [&str; 7] = [
+const EXAMPLES: [&str; 9] = [
     include_str!("../../../examples/queries/1-plan.graphql"),
     include_str!("../../../examples/queries/2-add-monsters.graphql"),
     include_str!("../../../examples/queries/3-record-births.graphql"),
@@ -49,6 +49,8 @@ const EXAMPLES: [&str; 7] = [
     include_str!("../../../examples/queries/5-plan-from-stable.graphql"),
     include_str!("../../../examples/queries/6-look-up.graphql"),
     include_str!("../../../examples/queries/7-check-a-plan-file.graphql"),
+    include_str!("../../../examples/queries/8-import-a-studbook.graphql"),
+    include_str!("../../../examples/queries/9-let-years-pass.graphql"),
 ];
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";

@@ -1,0 +1,79 @@
+//! What happens in a stable as its days pass.
+
+use uuid::Uuid;
+
+use super::Activity;
+use super::life::named;
+
+named!(BroodState {
+    Carried = "carried",
+    Unfertilised = "unfertilised",
+    Laid = "laid",
+    Born = "born",
+    Rotted = "rotted",
+    Lost = "lost",
+});
+
+impl BroodState {
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Carried | Self::Unfertilised | Self::Laid)
+    }
+}
+
+/// A pregnancy or a clutch.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Brood {
+    pub id: Uuid,
+    pub stable: Uuid,
+    pub state: BroodState,
+    /// The parent whose rule it follows, of whatever sex.
+    pub mother: Uuid,
+    pub mate: Option<Uuid>,
+    /// The mother, or the mate in whom she has placed it.
+    pub carrier: Uuid,
+    pub host: Option<Uuid>,
+    /// `None` until it is fertilised.
+    pub species: Option<Uuid>,
+    pub size: u32,
+    pub start_day: i64,
+    /// `None` for live young.
+    pub laying_day: Option<i64>,
+    /// When it is born, or rots if it is unfertilised.
+    pub due_day: i64,
+    pub birth: Option<Uuid>,
+}
+
+named!(EventKind {
+    Paired = "paired",
+    Parted = "parted",
+    Mated = "mated",
+    Conceived = "conceived",
+    Laid = "laid",
+    Fertilised = "fertilised",
+    Rotted = "rotted",
+    Lost = "lost",
+    GaveBirth = "gave birth",
+    Hatched = "hatched",
+    Weaned = "weaned",
+    GrewUp = "grew up",
+    DiedOfAge = "died of age",
+    DiedAsHost = "died as host",
+});
+
+named!(Thought { Good = "good", Bad = "bad" });
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Event {
+    pub id: Uuid,
+    pub day: i64,
+    pub kind: EventKind,
+    pub animal: Uuid,
+    /// Its mate, partner or host.
+    pub other: Option<Uuid>,
+    pub brood: Option<Uuid>,
+    /// Of eggs or young.
+    pub count: Option<u32>,
+    pub thought: Option<Thought>,
+    pub activity: Option<Activity>,
+    pub witnessed: bool,
+}

@@ -1,0 +1,110 @@
+//! Plans in a natural game, where parents live on and a mating gives what is wanted only by chance.
+//!
+//! `search` finds fixed plans and their exact expected cost. `bound` finds what a breeder could do at
+//! best who changes course after every litter. A plan is optimal only if it meets that.
+
+mod bound;
+mod kinds;
+mod odds;
+mod realize;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use self::kinds::Catalogue;
+use self::odds::Odds;
+use super::{Opening, Plan, Request, Unreachable};
+use crate::deadline::Deadline;
+use crate::model::names::list;
+use crate::model::{Host, Rulebook, SpeciesIx};
+use crate::pedigree::Kin;
+
+/// Two expected costs that differ by less are the same.
+pub const TOLERANCE: f64 = 1e-9;
+/// How many species are tried as the one that is missing.
+const MAX_OPENINGS_TRIED: usize = 30;
+
+/// What a plan in a natural game has beside its monsters and steps.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Expectation {
+    pub cost: f64,
+    pub lower_bound: f64,
+    pub steps: Vec<StepOdds>,
+    /// By monster, the caste that it must be of, where its sex does not say enough.
+    pub castes: Vec<Option<usize>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct StepOdds {
+    /// That one mating gives the offspring.
+    pub probability: f64,
+    /// Beyond those of earlier steps with the same parents, whose litters may hold it too.
+    pub matings: f64,
+    pub gestation: [u32; 2],
+    /// Until the offspring is adult.
+    pub growing_days: i64,
+    pub host: Option<Host>,
+}
+
+/// `kin` has the ancestors of those owned animals that may have speaking young.
+pub fn plan(
+    book: &Rulebook,
+    request: &Request,
+    kin: Kin,
+    deadline: &Deadline,
+) -> Result<Vec<Plan>, Unreachable> {
+    let catalogue = Catalogue::new(book, request, None);
+    let mut odds = Odds::new(&catalogue, deadline.share(2));
+    let Some(least) = bound::by_depth(&catalogue) else {
+        return Err(explain(book, request, &catalogue, deadline));
+    };
+    let bound = bound::by_best_strategy(&mut odds).unwrap_or(least);
+    let mut odds = Odds::new(&catalogue, deadline.clone());
+    let drafts = search::cheapest(&mut odds, kin, bound);
+    let plans: Vec<Plan> = drafts
+        .iter()
+        .filter_map(|draft| realize::plan(&mut Odds::unlimited(&catalogue), draft, bound))
+        .collect();
+    if plans.is_empty() {
+        let reason = match odds.is_spent() {
+            true => return Err(Unreachable::out_of_time()),
+            false => "No plan was found that uses every required animal, and pairs no close kin that speak.",
+        };
+        return Err(Unreachable { proven: false, reason: reason.into(), openings: Vec::new() });
+    }
+    Ok(plans)
+}
+
+fn explain(
+    book: &Rulebook,
+    request: &Request,
+    catalogue: &Catalogue<'_>,
+    deadline: &Deadline,
+) -> Unreachable {
+    let mut parents: Vec<SpeciesIx> = catalogue.kinds.iter().map(|kind| kind.species).collect();
+    parents.dedup();
+    parents.retain(|&species| species != request.target);
+    let opens = |&species: &SpeciesIx| {
+        !deadline.has_passed() && bound::by_depth(&Catalogue::new(book, request, Some(species))).is_some()
+    };
+    let openings: Vec<Opening> = parents
+        .into_iter()
+        .take(MAX_OPENINGS_TRIED)
+        .filter(opens)
+        .map(|it| Opening::Obtain(vec![it]))
+        .collect();
+    let target = request.sex.map_or(String::new(), |sex| format!("{sex} ")) + &book[request.target].name;
+    let mut reason = match catalogue.recipes_for(catalogue.target()).next() {
+        None => format!("No pair that may be used gives a {target}."),
+        Some(_) => {
+            format!("A {target} needs parents that are not owned, and can be neither caught nor bred.")
+        }
+    };
+    if !openings.is_empty() {
+        reason += &format!(
+            " To open a route, {}.",
+            list(openings.iter().map(|opening| opening.describe(book)), "or")
+        );
+    }
+    Unreachable { proven: true, reason, openings }
+}

@@ -9,9 +9,9 @@ use super::meeting::REST_DAYS;
 use super::roster::Roster;
 use crate::breeding::courtship::Staging;
 use crate::breeding::individual::{self, days};
-use crate::breeding::{CLOSE_KIN, Dice, forebears_of_speakers};
+use crate::breeding::{Breeder, CLOSE_KIN, Dice, forebears_of_speakers, unwillingness};
 use crate::deadline::Deadline;
-use crate::model::{Brood, BroodState, DAYS_PER_YEAR, EventKind, Thought};
+use crate::model::{Animal, Brood, BroodState, DAYS_PER_YEAR, EventKind, Thought};
 use crate::pedigree::Kin;
 
 /// In one advance, with each newborn counted as one.
@@ -100,15 +100,7 @@ impl World {
 impl Clock<'_> {
     /// Takes in what the user has changed since the last advance.
     fn begin(&mut self) {
-        for animal in 0..self.world.animals.len() {
-            let world = &mut *self.world;
-            if let Some(partner) = world.partner(animal).filter(|_| world.is_alive(animal))
-                && world.animals[partner].life.enclosure != world.animals[animal].life.enclosure
-            {
-                world.part([animal, partner]);
-            }
-            world.touched.push(animal);
-        }
+        self.world.touched.extend(0..self.world.animals.len());
         for brood in 0..self.world.broods.len() {
             if self.world.is_doomed(brood) {
                 self.world.lose(brood);
@@ -116,6 +108,27 @@ impl Clock<'_> {
             self.schedule_brood(brood);
         }
         self.catch_up();
+        for animal in 0..self.world.animals.len() {
+            let partner = self.world.partner(animal).filter(|&it| it > animal && self.world.is_alive(animal));
+            if let Some(partner) = partner.filter(|&it| !self.may_stay_partners([animal, it])) {
+                self.world.part([animal, partner]);
+            }
+        }
+        self.catch_up();
+    }
+
+    /// Partners meet with no search, so what a search asks of them is asked again after an edit.
+    fn may_stay_partners(&self, pair: [usize; 2]) -> bool {
+        let (world, [a, b]) = (&*self.world, pair.map(|it| &self.world.animals[it]));
+        let [Some(first), Some(second)] = pair.map(|it| world.breeder(it)) else { return false };
+        let is_suited = |(breeder, own, other): (Breeder<'_>, &Animal, &Animal)| {
+            individual::is_adult(breeder.caste, own.life.birth_day, world.stable.day)
+                && own.life.accepts(other.traits.sex)
+        };
+        a.life.enclosure == b.life.enclosure
+            && [(first, a, b), (second, b, a)].into_iter().all(is_suited)
+            && unwillingness([first, second]).is_none()
+            && self.kin.between([a.id, b.id]) < CLOSE_KIN
     }
 
     fn schedule(&mut self, day: i64, subject: Subject) {

@@ -212,6 +212,26 @@ fn those_who_speak_keep_one_willing_partner_who_is_no_close_kin() {
 }
 
 #[test]
+fn partners_part_when_an_edit_makes_them_unsuited() {
+    let mut couple = Farm::new(50, &[(1, "HUMAN", "F"), (1, "HUMAN", "M")]);
+    for (own, other) in [(0, 1), (1, 0)] {
+        couple.animals[own].life.partner = Some(couple.animals[other].id);
+        couple.animals[own].life.interests = [Some(Interest::Marriage); 2];
+    }
+    let after = |edit: fn(&mut [Animal])| {
+        let mut farm = couple.clone();
+        edit(&mut farm.animals);
+        farm.advance(2_000, 1);
+        (farm.events(EventKind::Parted).len(), farm.events(EventKind::Conceived).is_empty())
+    };
+    assert_eq!(after(|_| {}), (0, false));
+    assert_eq!(after(|pair| pair[1].life.birth_day = Some(0)), (1, true));
+    assert_eq!(after(|pair| pair[1].life.enclosure = Some("away".into())), (1, true));
+    assert_eq!(after(|pair| pair[1].life.interests = [Some(Interest::Uninterested); 2]), (1, true));
+    assert_eq!(after(|pair| pair[1].parents.dam = Some(pair[0].id)), (1, true));
+}
+
+#[test]
 fn a_hen_lays_with_or_without_a_cock() {
     let mut farm = Farm::new(50, &[(1, "CHICKEN", "F")]);
     let laid: Vec<_> = farm.advance(63, 1).events.iter().map(|it| (it.day, it.kind, it.thought)).collect();

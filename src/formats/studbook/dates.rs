@@ -1,6 +1,9 @@
 //! A column of dates of birth.
 
+use std::ops::RangeInclusive;
+
 use csv::StringRecord;
+use jiff::ToSpan;
 
 use super::cells::{is_marker, without_fraction};
 use crate::findings::Findings;
@@ -21,6 +24,9 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
+
+/// What a spreadsheet saves for the days from 1927 to 2099, once a cell has lost its format.
+const DAY_NUMBERS: RangeInclusive<u32> = 10_000..=73_050;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DateOrder {
@@ -74,6 +80,22 @@ fn date(cell: &str) -> Date {
     born.map_or(Date::Unreadable, Date::Plain)
 }
 
+fn bare_number(cell: &str) -> Option<u32> {
+    without_fraction(cell).parse().ok()
+}
+
+fn spreadsheet_day(cell: &str) -> Option<Born> {
+    let number = bare_number(cell).filter(|number| DAY_NUMBERS.contains(number))?;
+    let day = jiff::civil::date(1899, 12, 30).checked_add(i64::from(number).days()).ok()?;
+    Born::new(day.year() as u32, day.month() as u32, day.day() as u32)
+}
+
+/// A cell that reads back as `born`, whatever else its column holds.
+pub fn cell(born: Born) -> String {
+    let text = born.to_string();
+    if spreadsheet_day(&text).is_some() { text + "-00" } else { text }
+}
+
 /// Without an `order`, the first date that can be read in just one way settles it for the column.
 pub fn dates(
     cells: &StringRecord,
@@ -81,7 +103,15 @@ pub fn dates(
     order: Option<DateOrder>,
     findings: &mut Findings,
 ) -> Vec<Option<Born>> {
-    let dates: Vec<Date> = cells.iter().map(date).collect();
+    let counts_generations = cells.iter().filter_map(bare_number).any(|number| (1..1_000).contains(&number));
+    let read = |cell: &str| match spreadsheet_day(cell).filter(|_| !counts_generations) {
+        Some(born) => {
+            findings.warn("numbers that were read as a spreadsheet's days", || format!("{cell} as {born}"));
+            Date::Plain(born)
+        }
+        None => date(cell),
+    };
+    let dates: Vec<Date> = cells.iter().map(read).collect();
     let mut order = order.or_else(|| {
         dates.iter().find_map(|date| match date {
             Date::Either([Some(_), None]) => Some(DateOrder::DayFirst),

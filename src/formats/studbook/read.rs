@@ -120,7 +120,7 @@ impl<'a> Rows<'a> {
             || is_listed(&self.options.unknown)
     }
 
-    /// Whether a row holds no animal: it is empty, a comment, or a header.
+    /// Whether a row holds no animal: it is empty, a comment, a Markdown fence, or a header.
     fn is_filler(&self, cells: &[&str], id: &str) -> bool {
         let names = |at: usize, cell: &str| {
             let (column, heading) = &self.header.columns[at];
@@ -129,7 +129,8 @@ impl<'a> Rows<'a> {
         let is_heading = |at: usize| cells.get(at).is_some_and(|cell| names(at, trimmed(cell)));
         let filled = || cells.iter().filter(|cell| !trimmed(cell).is_empty()).count();
         id.is_empty() && filled() == 0
-            || cells.first().is_some_and(|first| first.starts_with("# ")) && filled() == 1
+            || cells.first().is_some_and(|first| first.starts_with("# ") || first.starts_with("```"))
+                && filled() == 1
             || !id.contains(|c: char| c.is_ascii_digit())
                 && (self.book.lines.is_empty() || id == self.header.columns[self.id_at].1)
                 && is_heading(self.id_at)

@@ -42,6 +42,7 @@ fn every_way_of_saving_reads_alike() {
         CLEAN.replace('\n', ",,\r\n\r\n,,,\r\n"),
         format!("\u{feff}My \"herd, by sire and dam\n\nsep=,\n{CLEAN}# the end"),
         format!("{CLEAN}{CLEAN}"),
+        format!("```csv\n{CLEAN}```\n"),
         "  ID  Sire\tDam   Sex\n   A   0     0   m\n   B   0     0   f\n   C   A     B   m\n  Dé   A     0   f".into(),
         "\"id\" \"sire\" \"dam\" \"sex\"\n\"1\" \"A\" NA NA \"M\"\n\"2\" \"B\" NA NA \"F\"\n\"3\" \"C\" \"A\" \"B\" \"M\"\n\"4\" \"Dé\" \"A\" NA \"F\"".into(),
         "Gender,Mother,Indiv,FID\n♂,,A,\n♀,,B,\n♂,B,C, \"A\"\n♀,,Dé,=\"A\"".into(),
@@ -143,6 +144,10 @@ fn dates_are_read_or_asked_about() {
         column(&["0", "2012.0", "Sept 2012", "2012-05", "NA", ""], None),
         "0 2012 2012-09 2012-05 ? ?"
     );
+    // Excel's DATEVALUE gives 39448 for 1 January 2008.
+    assert_eq!(column(&["39448", "39449.0", "2012", ""], None), "2008-01-01 2008-01-02 2012 ?");
+    assert_eq!(column(&["39448", "7"], None), "39448 7");
+    assert_eq!(column(&[&dates::cell("39448".parse().unwrap())], None), "39448");
     assert_eq!(column(&["1/2/2012", "13/2/2012"], None), "2012-02-01 2012-02-13");
     assert_eq!(column(&["1/2/2012", "2/13/2012"], None), "2012-01-02 2012-02-13");
     assert_eq!(column(&["1/2/2012"], Some(DateOrder::MonthFirst)), "2012-01-02");

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::cells::{guarded, sex_letter};
 use super::columns::{ATTRIBUTE_PREFIX, Column};
+use super::dates;
 use crate::model::{Animal, Facet, Kind, Life, Personality, Rulebook, STAT_NAMES, SkillIx};
 use crate::parallel;
 
@@ -102,7 +103,7 @@ impl Writer {
                 Column::Sire => parents[0].into(),
                 Column::Dam => parents[1].into(),
                 Column::Sex => sex_letter(traits.sex).into(),
-                Column::Born => animal.born.map(|born| born.to_string()).unwrap_or_default().into(),
+                Column::Born => animal.born.map(dates::cell).unwrap_or_default().into(),
                 Column::Name => animal.name.as_deref().unwrap_or_default().into(),
                 Column::Species => book[traits.species].name.as_str().into(),
                 Column::Status => animal.status.as_str().into(),

@@ -72,6 +72,9 @@ fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
             Source::Wild { places } => format!("catch in {}", where_found(book, places)),
             Source::Bred => format!("step {}", step.map_or(0, |step| step + 1)),
         };
+        // In a natural game a parent may breed again.
+        let is_again = std::mem::replace(&mut is_listed[position], true);
+        let origin = if is_again { origin + ", the same one again" } else { origin };
         let plus = if monster.plus > 0 { format!(" +{}", monster.plus) } else { String::new() };
         writeln!(
             out,
@@ -79,10 +82,7 @@ fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
             book[monster.species].name,
             monster.sex.map_or("", Sex::symbol)
         )?;
-        // In a natural game a parent may breed again.
-        if let Some(step) =
-            step.map(|step| plan.steps[step]).filter(|_| !std::mem::replace(&mut is_listed[position], true))
-        {
+        if let Some(step) = step.map(|step| plan.steps[step]).filter(|_| !is_again) {
             waiting.push((step.mate, format!("{indent}└─ "), format!("{indent}   ")));
             waiting.extend(
                 step.second_parent().map(|_| (step.base, format!("{indent}├─ "), format!("{indent}│  "))),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use uuid::Uuid;
 
 use super::{Card, Error, MAX_CARDS, Origin, Picture, Subject};
-use crate::model::{Animal, Rulebook, Sex};
+use crate::model::{Animal, Kind, Rulebook, Sex};
 use crate::planner::instructions::where_found;
 use crate::planner::{Plan, Source, rounded};
 use crate::sheet::Sheet;
@@ -15,6 +15,20 @@ impl Card {
         let plus = if plus > 0 { format!(" +{plus}") } else { String::new() };
         let heading = format!("{kind}{}{plus}", sex.map_or("", Sex::symbol));
         Self { heading, notes: Vec::new(), sex, origin, badge: None, child: None, is_first_parent: false }
+    }
+
+    /// A monster is known by its species. In a herd, where most are of one, an animal is known by its name.
+    fn of_animal(animal: &Animal) -> Self {
+        let (book, traits) = (&animal.game.book, &animal.traits);
+        let (species, tag) = (&book[traits.species].name, format!("tag {}", animal.tag));
+        let (heading, note) = match (book.kind, &animal.name) {
+            (Kind::Synthesis, Some(name)) => (species, format!("{name}, {tag}")),
+            (Kind::Synthesis, None) => (species, tag),
+            (Kind::Natural, Some(name)) => (name, format!("{species}, {tag}")),
+            (Kind::Natural, None) => (&animal.tag, species.clone()),
+        };
+        let notes = [note].into_iter().chain(animal.born.map(|born| format!("born {born}"))).collect();
+        Self { notes, ..Self::new(heading, Some(traits.sex), traits.plus, Origin::Bred) }
     }
 }
 
@@ -133,14 +147,7 @@ impl Picture {
             ancestors.iter().map(|ancestor| (ancestor.id, ancestor)).collect();
         let (mut cards, mut ids) = (Vec::new(), Vec::new());
         grow(&mut cards, (animal, 0), |(animal, generation)| {
-            let species = &animal.game.book[animal.traits.species].name;
-            let mut card = Card::new(species, Some(animal.traits.sex), animal.traits.plus, Origin::Bred);
-            card.notes.push(
-                animal
-                    .name
-                    .as_ref()
-                    .map_or(format!("tag {}", animal.tag), |name| format!("{name}, tag {}", animal.tag)),
-            );
+            let card = Card::of_animal(animal);
             ids.push(animal.id);
             let parents = [(animal.parents.sire, true), (animal.parents.dam, false)]
                 .into_iter()

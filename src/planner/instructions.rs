@@ -75,7 +75,8 @@ fn for_mating(book: &Rulebook, plan: &Plan, position: usize, odds: StepOdds) -> 
     let (percent, matings, [least, most]) =
         (rounded(100.0 * odds.probability), rounded(odds.matings), odds.gestation);
     let further = if odds.matings + TOLERANCE < 1.0 / odds.probability { " more" } else { "" };
-    lines.push(format!("Each mating gives one {percent}% of the time, after {least} to {most} days. Expect {matings}{further}."));
+    let plural = if (odds.matings - 1.0).abs() < TOLERANCE { "" } else { "s" };
+    lines.push(format!("Each mating gives one {percent}% of the time, after {least} to {most} days. Expect {matings}{further} mating{plural}."));
     lines.extend(odds.host.map(|host| {
         format!(
             "Each clutch uses up {}.",

@@ -127,6 +127,12 @@ fn a_pedigree_marks_an_ancestor_that_appears_twice(database: &Database) {
     };
     assert_eq!([1, 2].map(|generations| dot(generations).matches("[A] Slime ♂\\ntag old").count()), [0, 2]);
     assert_eq!(database.output(&["draw", "--animal", "s/me", "-t", "dot"]), dot(5));
+
+    std::fs::write(database.path("herd.csv"), "id,sire,dam,sex,name,born\n1,,,M,,\n2,1,,F,Fern,2020\n")
+        .unwrap();
+    database.output(&["import", "herd.csv", "--stable", "herd"]);
+    let herd = database.output(&["draw", "--animal", "herd/2", "-t", "dot"]);
+    assert!(herd.contains("Fern ♀\\nAnimal, tag 2\\nborn 2020") && herd.contains("1 ♂\\nAnimal"), "{herd}");
 }
 
 fn a_plan_file_becomes_a_saved_plan(database: &Database) {

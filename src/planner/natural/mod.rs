@@ -11,6 +11,8 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use self::kinds::Catalogue;
 use self::odds::Odds;
 use super::{Opening, Plan, Request, Unreachable};
@@ -94,10 +96,15 @@ fn explain(
         .map(|it| Opening::Obtain(vec![it]))
         .collect();
     let target = request.sex.map_or(String::new(), |sex| format!("{sex} ")) + &book[request.target].name;
-    let mut reason = match catalogue.recipes_for(catalogue.target()).next() {
-        None => format!("No pair that may be used gives a {target}."),
-        Some(_) => {
-            format!("A {target} needs parents that are not owned, and can be neither caught nor bred.")
+    let recipes = catalogue.recipes_for(catalogue.target());
+    let needed: BTreeSet<SpeciesIx> = recipes
+        .flat_map(|it| catalogue.recipes[it].parents)
+        .map(|kind| catalogue.kinds[kind].species)
+        .collect();
+    let mut reason = match list(needed.iter().map(|&species| book[species].name.clone()), "and") {
+        _ if needed.is_empty() => format!("No pair that may be used gives {target}."),
+        parents => {
+            format!("No parents for {target} are owned, or can be caught or bred. It comes of {parents}.")
         }
     };
     if !openings.is_empty() {

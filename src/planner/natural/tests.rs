@@ -103,7 +103,7 @@ fn those_who_speak_are_not_planned_with_their_kin() {
 fn a_missing_parent_is_named() {
     let book = fortress_with("");
     let unreachable = plans(&book, &request(&book, "MULE", &[("HORSE", "F"), ("DONKEY", "F")])).unwrap_err();
-    assert!(unreachable.proven);
+    assert!(unreachable.proven && unreachable.reason.contains("It comes of HORSE and DONKEY."));
     assert_eq!(unreachable.openings, [Opening::Obtain(vec![book.names.species.find("DONKEY").unwrap()])]);
     assert!(plans(&book, &request(&book, "SNAIL", &[("SNAIL", "")])).unwrap_err().proven);
 }

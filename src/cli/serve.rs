@@ -20,6 +20,9 @@ pub struct Serve {
 
 impl Serve {
     pub(super) async fn run(self, database: Database) -> Outcome {
+        // The allocator's huge pages speed a short command up, but make a server a fifth larger.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
         let url = database.url()?;
         let work = async |app: &std::sync::Arc<_>| {
             let server = Server::bind(std::sync::Arc::clone(app), &self.listen, self.playground_assets).await;

@@ -18,7 +18,7 @@ use self::tokens::{Reader, Refusal};
 pub use self::tokens::{decode, looks_like_raws};
 use crate::findings::Findings;
 use crate::model::draft::{Draft, FamilyDraft, Name, Record};
-use crate::model::names::{MAX_NAME_CHARS, fold};
+use crate::model::names::MAX_NAME_CHARS;
 use crate::model::{BirthSettings, Kind, Rulebook};
 
 /// Of all the files of one game.
@@ -68,7 +68,7 @@ fn draft(name: &str, layers: &[Layer], reader: &mut Reader<'_>) -> Result<(Draft
         let family = family_of(reader.file(creature.place));
         let family = families.entry(family.key()).or_insert(family).clone();
         let built = builder.species(creature, family, reader)?;
-        habitats.extend(built.found_in.iter().map(|(habitat, _)| fold(&habitat.text).to_uppercase()));
+        habitats.extend(built.found_in.iter().map(|(habitat, _)| habitat.text.clone()));
         species.push(built);
     }
     let draft = Draft {

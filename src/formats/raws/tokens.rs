@@ -11,7 +11,7 @@ use crate::model::caste_check::MAX_NUMBER;
 use crate::model::names::quote;
 
 pub const MAX_TOKEN_BYTES: usize = 8_000;
-/// Tokens copied, searched or applied, and body parts matched. Version 0.47's own raws take 5 million.
+/// Tokens copied, searched or applied, and body parts matched. It ends a runaway within seconds.
 const MAX_WORK: usize = 400_000_000;
 
 /// UTF-8 or UTF-16, and else the game's own code page 437.

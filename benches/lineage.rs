@@ -53,7 +53,9 @@ fn inbreeding() {
             let file = File::create(&output).unwrap();
             seconds(|| drop(run(database.command(&["inbreeding", "herd.csv"]).stdout(file))))
         };
-        let ours = median((0..if has_peer { 11 } else { 3 }).map(once).collect());
+        let first = once(0);
+        let ours =
+            if first > 10.0 { first } else { median((0..if has_peer { 11 } else { 3 }).map(once).collect()) };
         let mut measured = Command::new("time");
         measured.args(["-f", "%M", env!("CARGO_BIN_EXE_broodbook"), "inbreeding"]).arg(&input);
         let megabytes =

@@ -14,7 +14,7 @@ use crate::model::{Animal, Caste, Game, Status, Traits};
 use crate::pedigree::{Herd, Member, Pool};
 use crate::store;
 
-/// About 100 bytes each.
+/// About 130 bytes each.
 const MAX_CACHED_ANIMALS: usize = 3_000_000;
 const MAX_CACHED_HERDS: usize = 1_000;
 

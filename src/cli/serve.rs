@@ -20,7 +20,7 @@ pub struct Serve {
 
 impl Serve {
     pub(super) async fn run(self, database: Database) -> Outcome {
-        // The allocator's huge pages speed a short command up, but make a server a fifth larger.
+        // The allocator's huge pages speed a short command up, but swell a server's memory.
         #[cfg(target_os = "linux")]
         let _ = rustix::thread::disable_transparent_huge_pages(true);
         let url = database.url()?;

@@ -66,9 +66,9 @@ impl StableWrite {
         let (game, book) = (&view.game, &view.game.book);
         let unborn = broods.iter().filter_map(|brood| game.species_with_id(brood.species?));
         let may_live = breeding::progeny(book, animals.iter().map(|it| it.traits.species).chain(unborn));
-        let castes =
+        let mut castes =
             book.species.iter().zip(may_live).filter(|it| it.1).flat_map(|(species, _)| &species.castes);
-        if castes.into_iter().any(|caste| caste.host() == Some(Host::Corpse)) {
+        if castes.any(|caste| caste.host() == Some(Host::Corpse)) {
             animals.extend(self.with_status(Status::Dead).await?);
         }
         Ok(animals)

@@ -179,11 +179,10 @@ impl StableWrite {
         }
         mistakes.observed_alone(order);
         let mut reasons = mate.as_ref().map_or_else(Vec::new, |mate| births::obstacles(book, [&base, mate]));
-        reasons.extend(
-            of_age_and_kin(&mut self.db, &view, &Vec::from_iter([&base].into_iter().chain(&mate))).await?,
-        );
+        let named = Vec::from_iter([&base].into_iter().chain(&mate));
+        reasons.extend(of_age_and_kin(&mut self.db, &view, &named).await?);
         reasons.into_iter().for_each(|(field, reason)| mistakes.note(Code::CannotBreed, field, reason));
-        let who = who_conceives(book, &Vec::from_iter([&base].into_iter().chain(&mate)));
+        let who = who_conceives(book, &named);
         let mate = if mate.is_some() { mate } else { self.lone_parent(&base, &mut mistakes).await? };
         let who = mistakes.finish(who)?;
 

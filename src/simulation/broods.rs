@@ -5,7 +5,9 @@ use uuid::Uuid;
 
 use super::{Ties, World};
 use crate::breeding::{self, individual};
-use crate::model::{Animal, Birth, Brood, BroodState, Event, EventKind, Host, Status, Thought};
+use crate::model::{
+    Animal, Birth, Brood, BroodState, Event, EventKind, Host, OffspringRule, Status, Thought,
+};
 
 impl World {
     pub(super) fn start_brood(&mut self, brood: Brood, parents: [usize; 2]) -> usize {
@@ -76,10 +78,14 @@ impl World {
         )
     }
 
-    /// The days from one clutch to the next, for a mother that lays without a mate.
+    /// The rule whose numbers a mother follows when she lays without a mate.
+    fn laying_rule(&self, mother: usize) -> Option<&OffspringRule> {
+        self.breeder(mother)?.caste.offspring.iter().find(|rule| rule.child().is_some())
+    }
+
+    /// The days from one such clutch to the next.
     pub(super) fn cycle(&self, mother: usize) -> Option<i64> {
-        let rule = self.breeder(mother)?.caste.offspring.iter().find(|rule| rule.child().is_some())?;
-        Some(rule.gestation.max(1).into())
+        Some(self.laying_rule(mother)?.gestation.max(1).into())
     }
 
     /// Lays a clutch for a male to fertilise.
@@ -112,9 +118,7 @@ impl World {
     }
 
     pub(super) fn lay_in_vain(&mut self, mother: usize) {
-        let rule =
-            self.breeder(mother).and_then(|it| it.caste.offspring.iter().find(|rule| rule.child().is_some()));
-        let count = rule.map(|rule| self.dice("clutch", mother).within(rule.litter));
+        let count = self.laying_rule(mother).map(|rule| self.dice("clutch", mother).within(rule.litter));
         let event = self.log(EventKind::Laid, mother, None);
         (event.count, event.thought) = (count, Some(Thought::Bad));
         self.rest(mother, 0);

@@ -109,8 +109,11 @@ impl Clock<'_> {
         }
         self.catch_up();
         for animal in 0..self.world.animals.len() {
-            let partner = self.world.partner(animal).filter(|&it| it > animal && self.world.is_alive(animal));
-            if let Some(partner) = partner.filter(|&it| !self.may_stay_partners([animal, it])) {
+            if let Some(partner) = self.world.partner(animal)
+                && partner > animal
+                && self.world.is_alive(animal)
+                && !self.may_stay_partners([animal, partner])
+            {
                 self.world.part([animal, partner]);
             }
         }

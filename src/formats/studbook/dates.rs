@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use calamine::{ExcelDateTime, ExcelDateTimeType};
 use csv::StringRecord;
-use jiff::ToSpan;
 
 use super::cells::{is_marker, without_fraction};
 use crate::findings::Findings;
@@ -86,8 +86,9 @@ fn bare_number(cell: &str) -> Option<u32> {
 
 fn spreadsheet_day(cell: &str) -> Option<Born> {
     let number = bare_number(cell).filter(|number| DAY_NUMBERS.contains(number))?;
-    let day = jiff::civil::date(1899, 12, 30).checked_add(i64::from(number).days()).ok()?;
-    Born::new(day.year() as u32, day.month() as u32, day.day() as u32)
+    let (year, month, day, ..) =
+        ExcelDateTime::new(number.into(), ExcelDateTimeType::DateTime, false).to_ymd_hms_milli();
+    Born::new(year.into(), month.into(), day.into())
 }
 
 /// A cell that reads back as `born`, whatever else its column holds.

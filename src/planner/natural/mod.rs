@@ -101,11 +101,11 @@ fn explain(
         .flat_map(|it| catalogue.recipes[it].parents)
         .map(|kind| catalogue.kinds[kind].species)
         .collect();
-    let mut reason = match list(needed.iter().map(|&species| book[species].name.clone()), "and") {
-        _ if needed.is_empty() => format!("No pair that may be used gives {target}."),
-        parents => {
-            format!("No parents for {target} are owned, or can be caught or bred. It comes of {parents}.")
-        }
+    let mut reason = if needed.is_empty() {
+        format!("No pair that may be used gives {target}.")
+    } else {
+        let parents = list(needed.iter().map(|&species| book[species].name.clone()), "and");
+        format!("No parents for {target} are owned, or can be caught or bred. It comes of {parents}.")
     };
     if !openings.is_empty() {
         reason += &format!(

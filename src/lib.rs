@@ -8,11 +8,13 @@ mod app;
 mod breeding;
 mod cli;
 mod deadline;
+mod discord;
 mod draw;
 mod findings;
 mod formats;
 mod graphql;
 mod model;
+mod outbound;
 mod parallel;
 mod pedigree;
 mod planner;
@@ -22,5 +24,6 @@ mod simulation;
 mod store;
 #[cfg(test)]
 mod testing;
+mod web;
 
 pub use cli::run;

@@ -31,7 +31,8 @@ impl Session {
 
     pub async fn animal_tagged(&self, stable: &StableView, tag: &str) -> Result<Option<Animal>> {
         let Ok(tag) = names::clean(tag) else { return Ok(None) };
-        let stored = self.app.store.read().await?.animals_tagged(&stable.stable, &[tag]).await?;
+        let stored =
+            self.app.store.read().await?.animals_tagged(self.reader(), stable.stable.id, &[tag]).await?;
         Ok(self.with_games(stored).await?.pop())
     }
 

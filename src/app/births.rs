@@ -1,6 +1,5 @@
 //! Recording births, and undoing them.
 
-use jiff::Timestamp;
 use serde::Serialize;
 use uuid::Uuid;
 
@@ -8,7 +7,7 @@ use super::error::Mistakes;
 use super::litters::Reasons;
 use super::stables::parse_id;
 use super::write::{Attempt, StableWrite, first_answer_is_gone};
-use super::{Code, Error, Result, Session, StatsInput};
+use super::{Code, Error, Result, Session, StatsInput, now};
 use crate::breeding::{self, Obstacle, Pair, Role};
 use crate::model::names::quote;
 use crate::model::{Animal, Birth, Kind, Parents, Rulebook, Sex, Status, Traits};
@@ -44,11 +43,6 @@ pub struct Observed {
 /// Says so if two animals are not in one stable.
 pub(super) fn apart([base, mate]: [&Animal; 2]) -> Option<String> {
     (base.stable != mate.stable).then(|| format!("{base} and {mate} are in different stables"))
-}
-
-/// To the millisecond, as it is stored.
-pub(super) fn now() -> Timestamp {
-    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
 }
 
 pub(super) fn random_seed() -> i32 {

@@ -2,10 +2,11 @@
 
 use uuid::Uuid;
 
-use super::births::{now, random_seed};
+use super::births::random_seed;
 use super::error::Mistakes;
 use super::inbreeding::ancestry;
 use super::lives::check_natural;
+use super::now;
 use super::write::{Attempt, StableWrite};
 use super::{Code, Error, EventFilter, Page, Result, Session, StableView, Window, compute, limits};
 use crate::breeding;
@@ -41,14 +42,15 @@ pub(super) async fn with_those_named(
     named.sort();
     named.dedup();
     animals
-        .extend(StoredAnimal::into_animals(db.animals(stable.stable.account, &named).await?, &stable.game)?);
+        .extend(StoredAnimal::into_animals(db.animals_within(&stable.stable, &named).await?, &stable.game)?);
     Ok(animals)
 }
 
 impl StableWrite {
     async fn with_status(&mut self, status: Status) -> Result<Vec<Animal>> {
         let most = limits::SIMULATED_ANIMALS;
-        let stored = self.db.animals_with_status(&self.stable, status, most + 1).await?;
+        let stored =
+            self.db.animals_with_status(self.stable.account, self.stable.id, status, most + 1).await?;
         if status == Status::Active && stored.len() > most as usize {
             return Err(Error::user(
                 Code::Limit,

@@ -47,6 +47,21 @@ impl Error {
         }])
     }
 
+    /// The code of the first mistake; `None` for a failure of the service.
+    pub fn code(&self) -> Option<Code> {
+        let Self::Refused(errors) = self else { return None };
+        errors.first().map(|error| error.code)
+    }
+
+    /// What a remote caller is told. A failure goes to the log, and they learn nothing of SQL or paths.
+    pub fn for_caller(&self) -> String {
+        if self.code().is_some() {
+            return self.to_string();
+        }
+        tracing::error!("{self}");
+        "the service failed to answer; its log has the cause".into()
+    }
+
     /// For an input that has a field under another name.
     pub fn renamed(mut self, field: &str, name: &str) -> Self {
         if let Self::Refused(errors) = &mut self {

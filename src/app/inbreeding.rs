@@ -78,7 +78,7 @@ impl App {
         for (account, stable) in stables {
             let mut write = self.begin(account, stable).await?;
             if write.db.claim_upgrade(stable).await? {
-                let mut animals = write.db.all_animals(&write.stable, &write.game).await?;
+                let mut animals = write.db.all_animals(account, stable, &write.game).await?;
                 write.work_out_inbreeding(&mut animals, &[]).await?;
                 write.db.save_animals(&animals).await?;
                 write.commit().await?;

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use uuid::Uuid;
 
-use super::births::{self, now, random_seed};
+use super::births::{self, random_seed};
 use super::error::Mistakes;
 use super::inbreeding::ancestry;
+use super::now;
 use super::write::StableWrite;
 use super::{BirthOrder, Code, Observed, Result, StableView};
 use crate::breeding::{self, Breeder, CLOSE_KIN, Dice, Mothers, individual, mothers, prospects};

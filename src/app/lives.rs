@@ -128,8 +128,8 @@ impl Session {
             references.iter().flat_map(|it| [it.as_str(), it.split_once('/').map_or("", |(_, tag)| tag)]);
         let tags: Vec<&str> = tags.filter_map(|tag| crate::model::names::clean(tag).ok()).collect();
         let ids: Vec<_> = references.iter().filter_map(|it| super::stables::parse_id(it)).collect();
-        let mut found = [write.animals(&ids).await?, write.animals_tagged(&tags).await?].concat();
-        found.retain(|animal| animal.stable == view.stable.id);
+        let found = [write.animals(&ids).await?, write.animals_tagged(&tags).await?].concat();
+
         let mut animals: Vec<Animal> = Vec::new();
         for reference in references {
             match found.iter().find(|animal| names_animal(reference, &view, animal)) {

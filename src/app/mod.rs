@@ -2,6 +2,8 @@
 //!
 //! Doors call a [`Session`], and hold no rule of their own.
 
+mod access;
+mod accounts;
 mod animal_edits;
 mod animal_input;
 mod animals;
@@ -31,8 +33,9 @@ mod write;
 
 use std::sync::Arc;
 
-use uuid::Uuid;
+use jiff::Timestamp;
 
+pub use self::access::Caller;
 pub use self::animal_edits::AnimalEdit;
 pub use self::animal_input::{NewAnimal, StatsInput};
 pub use self::births::{BirthOrder, Observed};
@@ -60,22 +63,11 @@ pub const DEFAULT_GAME: &str = "dwm2";
 /// The slug of the game of a stable that an import creates, where none is named.
 const STUDBOOK_GAME: &str = "studbook";
 
-/// The account that the first migration creates.
-const LOCAL_ACCOUNT: Uuid = Uuid::from_u128(0x7000_8000_0000_0000_0001);
-
 pub struct App {
     store: Store,
     games: games::Cache,
     herds: herds::Cache,
     compute: compute::Pool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Caller {
-    /// Someone at this machine, who acts as the local account.
-    Local,
-    /// Someone who may read games and plan from the wild, and sees no stable.
-    Anonymous,
 }
 
 /// The app, as one caller may use it.
@@ -116,25 +108,7 @@ impl App {
     }
 }
 
-impl Session {
-    /// The account whose stables the caller sees. No account has the nil id.
-    fn reader(&self) -> Uuid {
-        self.writer().unwrap_or(Uuid::nil())
-    }
-
-    /// Lets a door refuse a caller before it takes in a large upload.
-    pub fn check_may_write(&self) -> Result<()> {
-        self.writer().map(drop)
-    }
-
-    fn writer(&self) -> Result<Uuid> {
-        match self.caller {
-            Caller::Local => Ok(LOCAL_ACCOUNT),
-            Caller::Anonymous => Err(Error::user(
-                Code::Forbidden,
-                [],
-                "this server takes changes only on a loopback address, and not through a proxy",
-            )),
-        }
-    }
+/// To the millisecond, as it is stored.
+fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
 }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use uuid::Uuid;
+
 use super::error::Mistakes;
 use super::games::check_synthesis;
 use super::inbreeding::ancestry;
@@ -28,13 +30,17 @@ pub struct Planned {
     pub(super) stable: Option<StableView>,
 }
 
-pub(super) async fn active_animals(db: &mut Db, stable: &StableView) -> Result<Vec<StoredAnimal>> {
+pub(super) async fn active_animals(
+    db: &mut Db,
+    reader: Uuid,
+    stable: &StableView,
+) -> Result<Vec<StoredAnimal>> {
     let most = if stable.game.book.kind == Kind::Natural {
         limits::ANIMALS_PER_NATURAL_PLAN
     } else {
         limits::ANIMALS_PER_PLAN
     };
-    let animals = db.animals_with_status(&stable.stable, Status::Active, most as u32 + 1).await?;
+    let animals = db.animals_with_status(reader, stable.stable.id, Status::Active, most as u32 + 1).await?;
     if animals.len() > most {
         return Err(Error::user(
             Code::Limit,
@@ -48,7 +54,7 @@ pub(super) async fn active_animals(db: &mut Db, stable: &StableView) -> Result<V
 impl Session {
     /// The active animals, pointing into the same revision of the game as `stable` does.
     pub(super) async fn farm(&self, stable: &StableView) -> Result<Vec<Animal>> {
-        let stored = active_animals(&mut self.app.store.read().await?, stable).await?;
+        let stored = active_animals(&mut self.app.store.read().await?, self.reader(), stable).await?;
         Ok(StoredAnimal::into_animals(stored, &stable.game)?)
     }
 

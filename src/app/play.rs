@@ -56,13 +56,16 @@ impl StableWrite {
         mut self,
         plan: &GamePlan,
         mut progress: Progress,
+        most_steps: usize,
         attempt: Option<&Attempt>,
     ) -> Result<Played> {
         let book = &plan.game.book;
-        let mut births = Vec::new();
+        let (mut births, mut last_born) = (Vec::new(), plan.plan.result());
         for (position, step) in plan.plan.steps.iter().enumerate() {
             if progress.births[position].is_some() {
                 continue;
+            } else if births.len() == most_steps {
+                break;
             }
             let mut parents = [
                 self.fetch(plan, &progress, step.base).await?,
@@ -85,10 +88,12 @@ impl StableWrite {
             };
             let (birth, child) = self.breed(parents, &order).await?;
             progress.animals[step.offspring] = Some(child);
+            last_born = step.offspring;
             births.push(birth);
         }
-        let mut result = self.fetch(plan, &progress, plan.plan.result()).await?;
-        if !progress.is_done() {
+        let reached = if births.len() == most_steps { last_born } else { plan.plan.result() };
+        let mut result = self.fetch(plan, &progress, reached).await?;
+        if progress.animals[reached].is_none() {
             self.save(std::slice::from_mut(&mut result)).await?;
         }
         let ids: Vec<Uuid> = [result.id].into_iter().chain(births.iter().map(|birth| birth.id)).collect();
@@ -125,20 +130,41 @@ impl Session {
         } else if write.game.revision != stable.game.revision {
             return Err(Error::user(Code::Conflict, [], "the game's rules have just changed; try again"));
         }
-        let progress = progress(&mut write.db, &stable, &plan, &query, write.stable.revision).await?;
-        write.play(&GamePlan { game: stable.game, plan }, progress, attempt.as_ref()).await
+        let progress =
+            progress(&mut write.db, self.reader(), &stable, &plan, &query, write.stable.revision).await?;
+        write.play(&GamePlan { game: stable.game, plan }, progress, usize::MAX, attempt.as_ref()).await
     }
 
     /// Plays what is left of a saved plan: all or nothing.
     pub async fn play_saved_plan(&self, reference: &str, key: Option<&str>) -> Result<Played> {
+        self.play_saved(reference, None, key).await
+    }
+
+    /// Plays the next step of a saved plan, which must be `step`, counted from 1, so that a second click does
+    /// not play the one after. The result is that step's offspring.
+    pub async fn play_step(&self, reference: &str, step: i32, key: Option<&str>) -> Result<Played> {
+        self.play_saved(reference, Some(step), key).await
+    }
+
+    async fn play_saved(&self, reference: &str, step: Option<i32>, key: Option<&str>) -> Result<Played> {
         let saved = self.own_saved_plan(reference).await?;
-        let attempt = Attempt::new(key, &("savedPlanPlay", saved.id))?;
+        let attempt = match step {
+            None => Attempt::new(key, &("savedPlanPlay", saved.id))?,
+            Some(step) => Attempt::new(key, &("savedPlanStep", saved.id, step))?,
+        };
         let mut write = self.begin(saved.stable).await?;
         if let Some(played) = write.played_before(attempt.as_ref()).await? {
             return Ok(played);
         }
         let (view, stored) = (write.view(), write.db.saved_plan(write.stable.account, saved.id).await?);
-        let saved = SavedPlan::read(&mut write.db, &view, stored.ok_or_else(just_deleted)?).await?;
-        write.play(&saved.plan, saved.progress, attempt.as_ref()).await
+        let saved =
+            SavedPlan::read(&mut write.db, self.reader(), &view, stored.ok_or_else(just_deleted)?).await?;
+        let next = saved.progress.next_step().map(|next| next as i32 + 1);
+        if step.is_some() && step != next {
+            let message = next
+                .map_or("every step of the plan is done".into(), |next| format!("the next step is {next}"));
+            return Err(Error::user(Code::Conflict, ["step"], message));
+        }
+        write.play(&saved.plan, saved.progress, step.map_or(usize::MAX, |_| 1), attempt.as_ref()).await
     }
 }

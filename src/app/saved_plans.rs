@@ -29,11 +29,16 @@ fn query_of(stored: &StoredPlan) -> Result<PlanQuery> {
 }
 
 impl SavedPlan {
-    pub(super) async fn read(db: &mut Db, stable: &StableView, stored: StoredPlan) -> Result<Self> {
+    pub(super) async fn read(
+        db: &mut Db,
+        reader: Uuid,
+        stable: &StableView,
+        stored: StoredPlan,
+    ) -> Result<Self> {
         let unreadable = || store::Error::Corrupt(format!("saved plan {}", stored.id));
         let plan = saved_plan::read(&stable.game, &stored.plan).ok_or_else(unreadable)?;
         let query = query_of(&stored)?;
-        let progress = progress(db, stable, &plan, &query, stored.revision).await?;
+        let progress = progress(db, reader, stable, &plan, &query, stored.revision).await?;
         let plan = Arc::new(GamePlan { game: stable.game.clone(), plan });
         Ok(Self { id: stored.id, name: stored.name, stable: stable.clone(), plan, progress })
     }
@@ -78,17 +83,17 @@ pub(super) fn wrong_child(
 /// How far the births after a revision have carried a plan.
 pub(super) async fn progress(
     db: &mut Db,
+    reader: Uuid,
     stable: &StableView,
     plan: &Plan,
     query: &PlanQuery,
     since: i64,
 ) -> Result<Progress> {
-    let account = stable.stable.account;
     let births = db.births_since(&stable.stable, since).await?;
     let parents: Vec<Uuid> = births.iter().flat_map(Birth::parents).collect();
-    let mut stored = active_animals(db, stable).await?;
-    stored.extend(db.animals(account, &parents).await?);
-    stored.extend(db.offspring(account, &births.iter().map(|birth| birth.id).collect::<Vec<_>>()).await?);
+    let mut stored = active_animals(db, reader, stable).await?;
+    stored.extend(db.animals(reader, &parents).await?);
+    stored.extend(db.offspring(reader, &births.iter().map(|birth| birth.id).collect::<Vec<_>>()).await?);
     let mut animals = StoredAnimal::into_animals(stored, &stable.game)?;
     animals.sort_by_key(|animal| animal.id);
     animals.dedup_by_key(|animal| animal.id);
@@ -119,7 +124,7 @@ impl Session {
         let mut db = self.app.store.snapshot().await?;
         let mut plans = Vec::new();
         for stored in db.saved_plans(stable.stable.id).await? {
-            plans.push(SavedPlan::read(&mut db, stable, stored).await?);
+            plans.push(SavedPlan::read(&mut db, self.reader(), stable, stored).await?);
         }
         Ok(plans)
     }
@@ -130,7 +135,7 @@ impl Session {
             return Ok(None);
         };
         let Some(stable) = self.stables_with_ids(&[stored.stable]).await?.pop() else { return Ok(None) };
-        SavedPlan::read(&mut self.app.store.snapshot().await?, &stable, stored).await.map(Some)
+        SavedPlan::read(&mut self.app.store.snapshot().await?, self.reader(), &stable, stored).await.map(Some)
     }
 
     /// For a change to the saved plan that the input's `savedPlan` names.
@@ -200,7 +205,7 @@ impl Session {
         };
         write.db.save_plan(&stored).await?;
         let view = write.view();
-        let saved = SavedPlan::read(&mut write.db, &view, stored).await?;
+        let saved = SavedPlan::read(&mut write.db, self.reader(), &view, stored).await?;
         write.commit().await?;
         Ok(saved)
     }

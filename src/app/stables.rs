@@ -6,7 +6,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::error::Mistakes;
-use super::write::StableWrite;
+use super::write::{StableWrite, not_yours};
 use super::{Code, Error, Page, Result, Session, Window, games, limits};
 use crate::model::names::{self, fold, quote};
 use crate::model::{Animal, EditionIx, Game, HabitatIx, Stable, Traits};
@@ -152,14 +152,27 @@ impl Session {
         self.views(stables).await
     }
 
-    /// Oldest first.
+    /// The caller's own, oldest first.
     pub async fn stables(&self, window: Window<Uuid>) -> Result<Page<StableView>> {
         let page = self.app.store.read().await?.stable_ids(self.reader(), window).await?;
         let stables = self.stables_with_ids(&page.items).await?;
         Ok(page.with_items(stables))
     }
 
-    /// Finds a stable by its id or its name.
+    /// Oldest first.
+    pub async fn published_stables(&self, window: Window<Uuid>) -> Result<Page<StableView>> {
+        let page = self.app.store.read().await?.published_stable_ids(window).await?;
+        let stables = self.stables_with_ids(&page.items).await?;
+        Ok(page.with_items(stables))
+    }
+
+    /// The name of the account that owns a stable.
+    pub async fn owner_of(&self, stable: &StableView) -> Result<String> {
+        let accounts = self.app.store.read().await?.accounts(&[stable.stable.account]).await?;
+        Ok(accounts.into_iter().map(|account| account.name).collect())
+    }
+
+    /// Finds a stable by its id, or one of the caller's by its name.
     pub async fn stable(&self, reference: &str) -> Result<Option<StableView>> {
         if let Some(id) = parse_id(reference) {
             return Ok(self.stables_with_ids(&[id]).await?.pop());
@@ -174,9 +187,16 @@ impl Session {
         self.stable(reference).await?.ok_or_else(|| no_such_stable(reference))
     }
 
-    pub(super) async fn begin_on(&self, reference: &str) -> Result<StableWrite> {
+    /// Refuses a stable that the caller does not own.
+    pub(super) async fn own_stable(&self, reference: &str) -> Result<StableView> {
         self.writer()?;
-        self.begin(self.existing_stable(reference).await?.stable.id).await
+        Some(self.existing_stable(reference).await?)
+            .filter(|view| self.owns(&view.stable))
+            .ok_or_else(not_yours)
+    }
+
+    pub(super) async fn begin_on(&self, reference: &str) -> Result<StableWrite> {
+        self.begin(self.own_stable(reference).await?.stable.id).await
     }
 
     /// A stable that is not saved yet.
@@ -189,6 +209,7 @@ impl Session {
             game: game.id,
             name,
             revision: 1,
+            published: false,
             day: 0,
             population_limit: USUAL_POPULATION_LIMIT,
             last_generated_tag: 0,
@@ -216,6 +237,15 @@ impl Session {
 
     pub async fn update_stable(&self, reference: &str, settings: StableSettings) -> Result<StableView> {
         self.begin_on(reference).await?.commit_settings(settings).await
+    }
+
+    /// Lets everyone read a stable, or only its owner again.
+    pub async fn publish_stable(&self, reference: &str, published: bool) -> Result<StableView> {
+        let StableView { stable, game } = self.own_stable(reference).await?;
+        let mut db = self.app.store.write().await?;
+        db.set_published(stable.id, published).await?;
+        db.commit().await?;
+        Ok(StableView { stable: Stable { published, ..stable }, game })
     }
 
     /// Deletes a stable with all that is in it, and gives its id.

@@ -39,10 +39,7 @@ impl Attempt {
             return Err(Error::user(Code::Invalid, ["idempotencyKey"], rule));
         }
         let digest = Sha256::digest(serde_json::json!(request).to_string());
-        Ok(Some(Self {
-            key: key.into(),
-            fingerprint: digest.iter().map(|byte| format!("{byte:02x}")).collect(),
-        }))
+        Ok(Some(Self { key: key.into(), fingerprint: hex::encode(digest) }))
     }
 }
 
@@ -60,11 +57,18 @@ pub(super) fn stable_is_gone() -> Error {
     Error::user(Code::NotFound, [], "the stable has just been deleted")
 }
 
+pub(super) fn not_yours() -> Error {
+    Error::user(Code::Forbidden, [], "only its owner may change a stable")
+}
+
 impl App {
     pub(super) async fn begin(&self, account: Uuid, stable: Uuid) -> Result<StableWrite> {
         let mut db = self.store.write().await?;
         db.lock_stable(account, stable).await?;
         let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(stable_is_gone)?;
+        if stable.account != account {
+            return Err(not_yours());
+        }
         Ok(StableWrite { db, stable, game: self.game_at(head).await? })
     }
 }
@@ -107,7 +111,7 @@ impl StableWrite {
     }
 
     pub async fn animals(&mut self, ids: &[Uuid]) -> Result<Vec<Animal>> {
-        let stored = self.db.animals(self.stable.account, ids).await?;
+        let stored = self.db.animals_within(&self.stable, ids).await?;
         self.with_game(stored)
     }
 
@@ -118,7 +122,7 @@ impl StableWrite {
     }
 
     pub async fn animals_tagged(&mut self, tags: &[&str]) -> Result<Vec<Animal>> {
-        let stored = self.db.animals_tagged(&self.stable, tags).await?;
+        let stored = self.db.animals_tagged(self.stable.account, self.stable.id, tags).await?;
         self.with_game(stored)
     }
 

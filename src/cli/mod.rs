@@ -6,6 +6,7 @@ mod plan_text;
 mod serve;
 mod sheets;
 mod studbooks;
+mod tokens;
 mod transfer;
 
 use std::ffi::OsString;
@@ -49,6 +50,9 @@ enum Command {
     Export(transfer::Export),
     /// Print every animal's inbreeding as CSV
     Inbreeding(studbooks::Inbreeding),
+    /// Make, list and revoke the tokens that callers sign in with
+    #[command(subcommand)]
+    Token(tokens::TokenCommand),
     /// Print the GraphQL schema
     Schema,
 }
@@ -107,6 +111,7 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Import(import) => import.run(database).await,
         Command::Export(export) => export.run(database).await,
         Command::Inbreeding(inbreeding) => inbreeding.run(database).await,
+        Command::Token(token) => token.run(database).await,
         Command::Schema => print(Api::new().sdl()),
     }
 }

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use ipnet::IpNet;
 
-use super::{Database, Outcome, note, print};
-use crate::server::Server;
+use super::{Database, Failure, Outcome, note, print};
+use crate::app::App;
+use crate::server::{Origin, Origins, Server, Settings, parse_network};
 
 #[derive(Parser)]
 pub struct Serve {
@@ -16,6 +18,47 @@ pub struct Serve {
     /// A node_modules folder to serve GraphiQL from, in place of a CDN
     #[arg(long, env = "BROODBOOK_PLAYGROUND_ASSETS", value_name = "FOLDER")]
     playground_assets: Option<PathBuf>,
+    /// A site whose pages may call the API, or * for all; repeat it for several
+    #[arg(
+        long = "cors-origin",
+        env = "BROODBOOK_CORS_ORIGINS",
+        value_delimiter = ',',
+        value_name = "ORIGIN"
+    )]
+    cors_origins: Vec<Origin>,
+    /// A proxy whose X-Forwarded-For is believed, as an address or a network; repeat it for several
+    #[arg(
+        long = "trusted-proxy",
+        env = "BROODBOOK_TRUSTED_PROXIES",
+        value_delimiter = ',',
+        value_name = "NETWORK"
+    )]
+    #[arg(value_parser = parse_network)]
+    trusted_proxies: Vec<IpNet>,
+    /// How many requests an account may make in a minute; 0 is no limit
+    #[arg(long, env = "BROODBOOK_ACCOUNT_RATE", default_value_t = 6_000, value_name = "N")]
+    account_rate: u32,
+    /// How many requests without a token an address may make in a minute; 0 is no limit
+    #[arg(long, env = "BROODBOOK_ADDRESS_RATE", default_value_t = 1_200, value_name = "N")]
+    address_rate: u32,
+}
+
+const FIRST_TOKEN: &str = "broodbook token create --name NAME --role admin";
+
+/// What the operator should know about who has access.
+async fn access_notice(app: &App, server: &Server) -> Result<String, Failure> {
+    Ok(if server.is_tokenless().await? {
+        format!(
+            "There is no token, so every caller on this machine has full access. A proxy can pass for such a caller, \
+             so make a token before you put one in front:\n  {FIRST_TOKEN}"
+        )
+    } else if app.has_tokens().await? {
+        "Callers without a token can only read.".into()
+    } else {
+        format!(
+            "Callers without a token can only read, and there is none yet. Make the first, on the same database:\n  {FIRST_TOKEN}"
+        )
+    })
 }
 
 impl Serve {
@@ -24,22 +67,25 @@ impl Serve {
         #[cfg(target_os = "linux")]
         let _ = rustix::thread::disable_transparent_huge_pages(true);
         let url = database.url()?;
+        let settings = Settings {
+            playground_assets: self.playground_assets,
+            cors_origins: Origins(self.cors_origins),
+            trusted_proxies: self.trusted_proxies,
+            account_rate: self.account_rate,
+            address_rate: self.address_rate,
+            bot: None,
+        };
         let work = async |app: &std::sync::Arc<_>| {
-            let server = Server::bind(std::sync::Arc::clone(app), &self.listen, self.playground_assets).await;
+            let server = Server::bind(std::sync::Arc::clone(app), &self.listen, settings).await;
             let server = server.map_err(|error| {
                 format!(
                     "cannot listen on {}: {error}; choose another address with serve --listen",
                     self.listen
                 )
             })?;
-            let address = server.address()?;
+            let (address, notice) = (server.address()?, access_notice(app, &server).await?);
+            note(format_args!("playground: http://{address}/playground\ndatabase: {url}\n{notice}"));
             print(format!("listening on http://{address}\n"))?;
-            note(format_args!("playground: http://{address}/playground\ndatabase: {url}"));
-            if !server.is_loopback() {
-                note(format_args!(
-                    "This is no loopback address, so callers can read games and plan, but see and change no stable."
-                ));
-            }
             server.run().await?;
             Ok(ExitCode::SUCCESS)
         };

@@ -122,7 +122,7 @@ impl Animal {
         self.0.attributes.iter().map(|(name, value)| Attribute { name, value }).collect()
     }
 
-    /// For a copy, where it was taken from, as `stable/tag`.
+    /// For a copy, where it was taken from, as `stable/tag`. Only its owner is told.
     async fn copied_from(&self) -> Option<&str> {
         self.0.origin.as_ref().map(|origin| origin.note.as_str())
     }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use async_graphql::{Context, Object, Result, SimpleObject};
 
+use super::account::{Account, Token};
 use super::animal::Animal;
 use super::birth::Birth;
 use super::chronicle::{Brood, Event};
@@ -125,6 +126,7 @@ macro_rules! connection {
     };
 }
 
+connection!(AccountConnection, AccountEdge, Account);
 connection!(AnimalConnection, AnimalEdge, Animal);
 connection!(BirthConnection, BirthEdge, Birth);
 connection!(BroodConnection, BroodEdge, Brood);
@@ -136,3 +138,4 @@ connection!(RelativeConnection, RelativeEdge, Relative);
 connection!(SkillConnection, SkillEdge, Skill);
 connection!(SpeciesConnection, SpeciesEdge, Species);
 connection!(StableConnection, StableEdge, Stable);
+connection!(TokenConnection, TokenEdge, Token);

@@ -49,19 +49,11 @@ pub fn split<T>(result: app::Result<T>) -> Result<(Option<T>, Vec<UserError>)> {
     }
 }
 
-/// Gives a mistake its code. A failure goes to the log, and the caller learns nothing of SQL or paths.
+/// Gives an error of the app its code, and the words that the caller may see.
 pub fn present(error: &mut ServerError) {
     let shared = error.source::<Arc<app::Error>>().map(Arc::as_ref);
-    let code = match error.source::<app::Error>().or(shared) {
-        None => return,
-        Some(app::Error::Refused(errors)) => {
-            errors.first().map(|first| UserErrorCode::from(first.code).to_value())
-        }
-        Some(failure) => {
-            tracing::error!("{failure}");
-            error.message = "the service failed to answer; its log has the cause".into();
-            Some("INTERNAL".into())
-        }
-    };
-    error.extensions.get_or_insert_default().set("code", code.unwrap_or_default());
+    let Some(cause) = error.source::<app::Error>().or(shared) else { return };
+    let code = cause.code().map_or("INTERNAL".into(), |code| UserErrorCode::from(code).to_value());
+    error.message = cause.for_caller();
+    error.extensions.get_or_insert_default().set("code", code);
 }

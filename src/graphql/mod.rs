@@ -4,6 +4,7 @@
 
 #![expect(clippy::too_many_arguments, reason = "a resolver's arguments are its field's arguments")]
 
+mod account;
 mod allowance;
 mod animal;
 mod animal_list;

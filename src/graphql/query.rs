@@ -2,9 +2,10 @@
 
 use async_graphql::{Context, ID, Object, Result};
 
+use super::account::{Account, Token};
 use super::allowance::Allowance;
 use super::animal::Animal;
-use super::connection::{Paging, StableConnection};
+use super::connection::{AccountConnection, Paging, StableConnection, TokenConnection};
 use super::courtship::{Courtship, Relationship};
 use super::game::Game;
 use super::kinship::{Kinship, Pairing};
@@ -24,6 +25,37 @@ async fn pair(ctx: &Context<'_>, [a, b]: [ID; 2]) -> Result<Option<[model::Anima
 /// What can be read. Names of species, skills, families and habitats match whatever their case and spacing.
 #[Object]
 impl Query {
+    /// The caller's account; null for an anonymous caller.
+    async fn viewer(&self, ctx: &Context<'_>) -> Option<Account> {
+        session(ctx).account().map(Account)
+    }
+
+    /// Every account, oldest first. For admins.
+    async fn accounts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<AccountConnection> {
+        let page = session(ctx).accounts(Paging { first, after, last, before }.window(ctx)?).await?;
+        Ok(AccountConnection(page.map(|account| (account.id.to_string(), Account(account)))))
+    }
+
+    /// Every token, oldest first. For admins.
+    async fn tokens(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<TokenConnection> {
+        let page = session(ctx).tokens(Paging { first, after, last, before }.window(ctx)?).await?;
+        Ok(TokenConnection(page.map(|token| (token.id.to_string(), Token(token)))))
+    }
+
     /// Every game, by slug.
     async fn games(&self, ctx: &Context<'_>) -> Result<Vec<Game>> {
         Ok(session(ctx).games().await?.into_iter().map(Game).collect())
@@ -51,11 +83,27 @@ impl Query {
         Ok(StableConnection(page.map(|view| (view.stable.id.to_string(), Stable(view)))))
     }
 
-    /// One stable.
+    /// Everyone's published stables, oldest first.
+    async fn published_stables(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<StableConnection> {
+        let page = session(ctx).published_stables(Paging { first, after, last, before }.window(ctx)?).await?;
+        Ok(StableConnection(page.map(|view| (view.stable.id.to_string(), Stable(view)))))
+    }
+
+    /// One stable: the caller's own, or a published one.
     async fn stable(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Its id. Wherever a stable's id is taken, its name will do too.")] id: ID,
+        #[graphql(
+            desc = "Its id. Wherever a stable's id is taken, the name of one of your own will do too."
+        )]
+        id: ID,
     ) -> Result<Option<Stable>> {
         Ok(session(ctx).stable(&id).await?.map(Stable))
     }

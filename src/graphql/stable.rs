@@ -35,6 +35,16 @@ impl Stable {
         &self.0.stable.name
     }
 
+    /// The name of the account that owns it.
+    async fn owner(&self, ctx: &Context<'_>) -> Result<String> {
+        Ok(session(ctx).owner_of(&self.0).await?)
+    }
+
+    /// Whether everyone may read it.
+    async fn published(&self) -> bool {
+        self.0.stable.published
+    }
+
     /// The game whose rules its animals follow, with any species that belong to this stable alone.
     async fn game(&self) -> Game {
         Game(self.0.game.clone())

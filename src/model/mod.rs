@@ -1,5 +1,6 @@
 //! Plain types for games, stables and animals. They know nothing of storage or of any door.
 
+mod account;
 mod animal;
 mod born;
 mod brood;
@@ -15,6 +16,7 @@ mod settings;
 mod stable;
 mod stats;
 
+pub use account::{Account, Role, Token};
 pub use animal::{Animal, Birth, Origin, ParentRole, Parents, Sex, Status, Traits};
 pub use born::Born;
 pub use brood::{Brood, BroodState, Event, EventKind, Thought};

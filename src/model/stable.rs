@@ -9,6 +9,8 @@ pub struct Stable {
     pub game: Uuid,
     pub name: String,
     pub revision: i64,
+    /// Whether everyone may read it.
+    pub published: bool,
     /// How many days have passed in it.
     pub day: i64,
     /// Holds back only the simulation.

@@ -1,54 +1,87 @@
-//! Tells who a request is from.
+//! Tells who a request is from, and holds each caller to their rate.
 //!
-//! On loopback no token is needed. Any web page that the user opens can reach that address too, by
-//! a cross-site request or by pointing its own name at it, so foreign hosts and origins are refused.
+//! In the tokenless mode every local caller has full access. Any web page that the user opens can reach
+//! that address too, by a cross-site request or by pointing its own name at it, so foreign hosts and
+//! origins are refused.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 
 use super::Shared;
-use super::graphql::Refusal;
+use super::proxies::{client_address, is_forwarded};
+use super::refusal::Refusal;
 use crate::app::Caller;
 
-const PROXY_HEADERS: [&str; 6] =
-    ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
-
 /// Hands the handlers a `Session`.
-pub async fn identify(State(shared): State<Arc<Shared>>, mut request: Request, next: Next) -> Response {
-    let headers = request.headers();
-    if shared.is_loopback
-        && let Some(foreign) = foreign_header(headers)
-    {
-        let message = format!(
-            "this server answers only its own machine, and the request's {foreign} header is foreign"
-        );
-        return Refusal(StatusCode::FORBIDDEN, message).into_response();
+pub async fn identify(
+    State(shared): State<Arc<Shared>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let (headers, peer) = (request.headers(), peer.ip().to_canonical());
+    let caller = match bearer_token(headers) {
+        Some(secret) => shared.app.authenticate(secret).await?,
+        None => Some(without_token(&shared, peer, headers).await?),
+    };
+    let address = client_address(&shared.settings.trusted_proxies, peer, headers);
+    shared.rates.admit(caller.as_ref().unwrap_or(&Caller::Anonymous), address)?;
+
+    let unknown = || {
+        Refusal::new(
+            StatusCode::UNAUTHORIZED,
+            "the token is unknown or revoked, or is not sent as \"Bearer TOKEN\"",
+        )
+    };
+    request.extensions_mut().insert(shared.app.session(caller.ok_or_else(unknown)?));
+    Ok(next.run(request).await)
+}
+
+/// A header of another form counts as a wrong token. Basic credentials are a proxy's business.
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let value = headers.get(header::AUTHORIZATION)?.to_str().unwrap_or_default();
+    match value.split_once(' ') {
+        Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => Some(secret.trim()),
+        Some((scheme, _)) if scheme.eq_ignore_ascii_case("basic") => None,
+        _ => Some(""),
     }
-    let is_forwarded = PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
-    let caller = if shared.is_loopback && !is_forwarded { Caller::Local } else { Caller::Anonymous };
-    request.extensions_mut().insert(shared.app.session(caller));
-    next.run(request).await
 }
 
-fn foreign_header(headers: &HeaderMap) -> Option<&'static str> {
-    let mut hosts =
-        headers.get_all(header::HOST).iter().map(|host| host.to_str().ok().filter(|host| is_local(host)));
-    let (Some(Some(host)), None) = (hosts.next(), hosts.next()) else { return Some("Host") };
-    let own_origin = format!("http://{host}");
-    let mut origins = headers.get_all(header::ORIGIN).iter();
-    origins.any(|origin| !origin.as_bytes().eq_ignore_ascii_case(own_origin.as_bytes())).then_some("Origin")
+async fn without_token(shared: &Shared, peer: IpAddr, headers: &HeaderMap) -> Result<Caller, Refusal> {
+    if is_forwarded(&shared.settings.trusted_proxies, peer, headers) || !shared.is_tokenless().await? {
+        return Ok(Caller::Anonymous);
+    }
+    let origins = &shared.settings.cors_origins;
+    let foreign = match local_host(headers) {
+        None => "Host",
+        Some(host) => {
+            let own = format!("http://{host}");
+            let is_allowed = |origin: &str| origin.eq_ignore_ascii_case(&own) || origins.names(origin);
+            if headers.get_all(header::ORIGIN).iter().all(|origin| origin.to_str().is_ok_and(is_allowed)) {
+                return Ok(Caller::Local);
+            } else if origins.allows_any() {
+                return Ok(Caller::Anonymous);
+            }
+            "Origin"
+        }
+    };
+    let message = format!(
+        "until it has a token this server answers only its own machine, and the request's {foreign} header is foreign"
+    );
+    Err(Refusal::new(StatusCode::FORBIDDEN, message))
 }
 
-fn is_local(host: &str) -> bool {
-    let Ok(authority) = host.parse::<Authority>() else { return false };
+fn local_host(headers: &HeaderMap) -> Option<&str> {
+    let mut hosts = headers.get_all(header::HOST).iter();
+    let host = hosts.next().filter(|_| hosts.next().is_none())?.to_str().ok()?;
+    let authority = host.parse::<Authority>().ok().filter(|_| !host.contains('@'))?;
     let address = authority.host().trim_matches(['[', ']']).parse::<IpAddr>();
-    !host.contains('@')
-        && (authority.host().eq_ignore_ascii_case("localhost")
-            || address.is_ok_and(|ip| ip.to_canonical().is_loopback()))
+    let is_loopback = address.is_ok_and(|ip| ip.to_canonical().is_loopback());
+    (is_loopback || authority.host().eq_ignore_ascii_case("localhost")).then_some(host)
 }

@@ -10,38 +10,26 @@ use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, QueryRejection};
 use axum::extract::{Query, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Shared;
+use super::refusal::Refusal;
 use crate::app::Session;
 use crate::graphql::Checked;
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 
-const JSON: &str = "application/json";
+pub const JSON: &str = "application/json";
 const GRAPHQL_JSON: &str = "application/graphql-response+json";
 
-/// An answer to something that is no GraphQL request at all.
-pub struct Refusal(pub StatusCode, pub String);
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let mut response = respond(self.0, JSON, &json!({ "errors": [{ "message": self.1 }] }));
-        if self.0 == StatusCode::METHOD_NOT_ALLOWED {
-            response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
-        }
-        response
-    }
-}
-
 fn bad_request(message: impl Into<String>) -> Refusal {
-    Refusal(StatusCode::BAD_REQUEST, message.into())
+    Refusal::new(StatusCode::BAD_REQUEST, message.into())
 }
 
-fn respond(status: StatusCode, media_type: &str, body: &impl Serialize) -> Response {
+pub fn respond(status: StatusCode, media_type: &str, body: &impl Serialize) -> Response {
     let headers = [
         (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),
         (header::CACHE_CONTROL, "no-store".into()),
@@ -70,7 +58,7 @@ pub async fn get(
     }
     let checked = Checked::new(request(parameters)?);
     if checked.as_ref().is_ok_and(Checked::is_mutation) {
-        return Err(Refusal(StatusCode::METHOD_NOT_ALLOWED, "a mutation must be sent by POST".into()));
+        return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "a mutation must be sent by POST"));
     }
     answer(&shared, session, &headers, checked).await
 }
@@ -85,14 +73,14 @@ pub async fn post(
         headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let (media_type, charset) = media_type_with(content_type, "charset");
     if media_type != JSON || charset.is_some_and(|charset| !matches!(charset.as_str(), "utf-8" | "utf8")) {
-        return Err(Refusal(
+        return Err(Refusal::new(
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
             format!("the Content-Type must be {JSON}, in UTF-8"),
         ));
     }
     let body = body.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => {
-            Refusal(rejection.status(), format!("the body is longer than {MAX_BODY_BYTES} bytes"))
+            Refusal::new(rejection.status(), format!("the body is longer than {MAX_BODY_BYTES} bytes"))
         }
         _ => bad_request(rejection.body_text()),
     })?;
@@ -127,7 +115,7 @@ async fn answer(
     checked: Result<Checked, ServerError>,
 ) -> Result<Response, Refusal> {
     let unacceptable =
-        || Refusal(StatusCode::NOT_ACCEPTABLE, format!("the answer is {GRAPHQL_JSON} or {JSON}"));
+        || Refusal::new(StatusCode::NOT_ACCEPTABLE, format!("the answer is {GRAPHQL_JSON} or {JSON}"));
     let media_type = accepted(headers).ok_or_else(unacceptable)?;
     let result = match checked {
         Ok(checked) => shared.api.execute(session, checked.with_origin(origin(headers))).await,

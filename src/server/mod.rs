@@ -1,9 +1,13 @@
 //! The HTTP server: routes, health and shutdown.
 
 mod access;
+mod cors;
 mod graphql;
 mod pictures;
 mod playground;
+mod proxies;
+mod rates;
+mod refusal;
 mod studbooks;
 
 use std::io;
@@ -18,20 +22,44 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Redirect, Response};
 use axum::routing::get;
+use ipnet::IpNet;
 use tokio::net::TcpListener;
 
-use crate::app::App;
+pub use self::cors::{Origin, Origins};
+pub use self::proxies::parse_network;
+use self::rates::Rates;
+use crate::app::{self, App};
 use crate::graphql::Api;
 
 /// How long requests that are under way may take to finish once a shutdown begins.
 const DRAIN_TIME: Duration = Duration::from_secs(8);
+
+pub struct Settings {
+    /// A folder to serve GraphiQL from, in place of a CDN.
+    pub playground_assets: Option<PathBuf>,
+    pub cors_origins: Origins,
+    pub trusted_proxies: Vec<IpNet>,
+    /// Requests a minute; 0 is no limit.
+    pub account_rate: u32,
+    pub address_rate: u32,
+    /// The routes of a bot, which checks its callers itself. Its users have accounts, so it ends the tokenless mode.
+    pub bot: Option<Router>,
+}
 
 struct Shared {
     app: Arc<App>,
     api: Api,
     /// Whether the listening address is a loopback one.
     is_loopback: bool,
-    playground_assets: Option<PathBuf>,
+    settings: Settings,
+    rates: Rates,
+}
+
+impl Shared {
+    /// Asked for each request, because another process may make the first token at any time.
+    async fn is_tokenless(&self) -> app::Result<bool> {
+        Ok(self.is_loopback && self.settings.bot.is_none() && !self.app.has_tokens().await?)
+    }
 }
 
 pub struct Server {
@@ -41,11 +69,11 @@ pub struct Server {
 }
 
 impl Server {
-    /// `playground_assets` is a folder to serve GraphiQL from, in place of a CDN.
-    pub async fn bind(app: Arc<App>, address: &str, playground_assets: Option<PathBuf>) -> io::Result<Self> {
+    pub async fn bind(app: Arc<App>, address: &str, settings: Settings) -> io::Result<Self> {
         let listener = TcpListener::bind(address).await?;
         let is_loopback = listener.local_addr()?.ip().to_canonical().is_loopback();
-        let shared = Arc::new(Shared { app, api: Api::new(), is_loopback, playground_assets });
+        let rates = Rates::per_minute(settings.account_rate, settings.address_rate);
+        let shared = Arc::new(Shared { app, api: Api::new(), is_loopback, settings, rates });
         Ok(Self { listener, shared, signals: Signals::new()? })
     }
 
@@ -53,8 +81,8 @@ impl Server {
         self.listener.local_addr()
     }
 
-    pub fn is_loopback(&self) -> bool {
-        self.shared.is_loopback
+    pub async fn is_tokenless(&self) -> app::Result<bool> {
+        self.shared.is_tokenless().await
     }
 
     /// Serves until an interrupt or a SIGTERM, then lets the requests that are under way finish.
@@ -62,14 +90,17 @@ impl Server {
         let routes = Router::new()
             .route("/", get(async || Redirect::temporary("/playground")))
             .route("/graphql", get(graphql::get).post(graphql::post))
-            .route("/healthz", get(health))
             .route("/pictures/{file}", get(pictures::get))
             .route("/stables/{stable}/animals", get(studbooks::get).put(studbooks::put))
             .merge(playground::routes())
             .layer(DefaultBodyLimit::max(graphql::MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self.shared.clone(), access::identify))
+            .route("/healthz", get(health))
+            .with_state(self.shared.clone())
+            .merge(self.shared.settings.bot.clone().unwrap_or_default())
+            .layer(self.shared.settings.cors_origins.layer())
             .layer(middleware::from_fn(finish))
-            .with_state(self.shared);
+            .into_make_service_with_connect_info::<SocketAddr>();
         let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
         let listener =
             axum::serve::ListenerExt::tap_io(self.listener, |stream| drop(stream.set_nodelay(true)));
@@ -84,6 +115,7 @@ impl Server {
         tokio::select! {
             result = serving => result,
             () = deadline => Ok(()),
+            () = self.shared.rates.keep_tidy() => Ok(()),
         }
     }
 }

@@ -7,29 +7,10 @@ use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
-use super::graphql::Refusal;
-use crate::app::{Code, Error, ImportOrder, Session};
+use super::refusal::Refusal;
+use crate::app::{ImportOrder, Session};
 use crate::formats::studbook::{DateOrder, MAX_BYTES};
 use crate::model::names::quote;
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        let Error::Refused(mistakes) = &error else {
-            tracing::error!("{error}");
-            return Self(
-                StatusCode::INTERNAL_SERVER_ERROR,
-                "the service failed to answer; its log has the cause".into(),
-            );
-        };
-        let status = match mistakes.first().map(|mistake| mistake.code) {
-            Some(Code::NotFound) => StatusCode::NOT_FOUND,
-            Some(Code::Forbidden) => StatusCode::FORBIDDEN,
-            Some(Code::Conflict) => StatusCode::CONFLICT,
-            _ => StatusCode::UNPROCESSABLE_ENTITY,
-        };
-        Self(status, error.to_string())
-    }
-}
 
 /// The parameters have the names of the command line's flags.
 fn order(stable: String, parameters: Vec<(String, String)>) -> Result<ImportOrder, Refusal> {
@@ -51,7 +32,7 @@ fn order(stable: String, parameters: Vec<(String, String)>) -> Result<ImportOrde
             ("sheet", _) => options.sheet = Some(value),
             _ => {
                 let message = format!("there is no option {} that takes {}", quote(&name), quote(&value));
-                return Err(Refusal(StatusCode::BAD_REQUEST, message));
+                return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
             }
         }
     }
@@ -68,7 +49,7 @@ pub async fn put(
     session.check_may_write()?;
     let order = order(stable, parameters)?;
     let too_long = || {
-        Refusal(
+        Refusal::new(
             StatusCode::PAYLOAD_TOO_LARGE,
             format!("the file is cut short, or longer than {MAX_BYTES} bytes"),
         )

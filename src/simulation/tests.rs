@@ -30,6 +30,7 @@ impl Farm {
         let (id, game) = (Uuid::now_v7(), Arc::new(Game::new(Uuid::now_v7(), "test".into(), 1, book, ids)));
         let (name, edition, habitats, day, last_generated_tag) = Default::default();
         let stable = Stable {
+            published: false,
             id,
             account: id,
             game: game.id,

@@ -16,9 +16,10 @@ pub struct StoredAnimal {
 }
 
 const ANIMALS: &str =
-    "SELECT a.*, s.game_id, s.own_species_count, g.revision AS game_revision, k.skill_id, k.known
+    "SELECT a.*, s.game_id, s.own_species_count, g.revision AS game_revision, k.skill_id, k.known,
+    s.account_id = $1 AS is_own
     FROM animals a JOIN stables s ON s.id = a.stable_id JOIN games g ON g.id = s.game_id
-    LEFT JOIN animal_skills k ON k.animal_id = a.id WHERE s.account_id = $1 AND";
+    LEFT JOIN animal_skills k ON k.animal_id = a.id WHERE (s.account_id = $1 OR s.published) AND";
 const IN_ORDER: &str = "ORDER BY a.id, k.position";
 /// Keeps each animal's rows together. For the order of ids, SQLite would go through the whole stable.
 const IN_ANY_ORDER: &str = "ORDER BY a.tag || '', k.position";
@@ -65,7 +66,9 @@ impl StoredAnimal {
                 skills.push(game.skill_with_id(skill).ok_or_else(|| foreign(skill))?);
             }
         }
+        // Where a copy came from may be a private stable.
         let origin = row.get::<Option<Uuid>>("origin_id")?.zip(row.get("origin_note")?);
+        let origin = if row.get("is_own")? { origin } else { None };
         Ok(Animal {
             id: row.get("id")?,
             stable: row.get("stable_id")?,
@@ -135,8 +138,8 @@ fn animals_of(account: Uuid) -> Sql {
     Sql::with(ANIMALS, values![account])
 }
 
-fn animals_in(stable: &Stable) -> Sql {
-    animals_of(stable.account).push("a.stable_id =").bind(stable.id)
+fn animals_in(account: Uuid, stable: Uuid) -> Sql {
+    animals_of(account).push("a.stable_id =").bind(stable)
 }
 
 impl Db {
@@ -145,8 +148,21 @@ impl Db {
         StoredAnimal::group(self.all_for(ids, sql).await?)
     }
 
-    pub async fn animals_tagged(&mut self, stable: &Stable, tags: &[&str]) -> Result<Vec<StoredAnimal>> {
-        let sql = |tags: &[&str]| animals_in(stable).push("AND a.tag").within(tags).push(IN_ANY_ORDER);
+    /// Those of these animals that are in the stable.
+    pub async fn animals_within(&mut self, stable: &Stable, ids: &[Uuid]) -> Result<Vec<StoredAnimal>> {
+        let mut found = self.animals(stable.account, ids).await?;
+        found.retain(|animal| animal.rows[0].get("stable_id").is_ok_and(|id: Uuid| id == stable.id));
+        Ok(found)
+    }
+
+    pub async fn animals_tagged(
+        &mut self,
+        account: Uuid,
+        stable: Uuid,
+        tags: &[&str],
+    ) -> Result<Vec<StoredAnimal>> {
+        let sql =
+            |tags: &[&str]| animals_in(account, stable).push("AND a.tag").within(tags).push(IN_ANY_ORDER);
         StoredAnimal::group(self.all_for(tags, sql).await?)
     }
 
@@ -158,13 +174,12 @@ impl Db {
     /// The first `most` of them.
     pub async fn animals_with_status(
         &mut self,
-        stable: &Stable,
+        account: Uuid,
+        stable: Uuid,
         status: Status,
         most: u32,
     ) -> Result<Vec<StoredAnimal>> {
-        let sql = animals_of(stable.account)
-            .push("a.id IN (SELECT id FROM animals WHERE stable_id =")
-            .bind(stable.id);
+        let sql = animals_of(account).push("a.id IN (SELECT id FROM animals WHERE stable_id =").bind(stable);
         let sql = sql.push("AND status =").bind(status.as_str()).push("ORDER BY id LIMIT").bind(most);
         StoredAnimal::group(self.all(sql.push(")").push(IN_ORDER)).await?)
     }
@@ -191,19 +206,25 @@ impl Db {
     ) -> Result<Vec<StoredAnimal>> {
         let mut found = Vec::new();
         for column in ["AND a.id", "AND a.origin_id"] {
-            let sql = |ids: &[Uuid]| animals_in(stable).push(column).within(ids).push(IN_ANY_ORDER);
+            let sql = |ids: &[Uuid]| {
+                animals_in(stable.account, stable.id).push(column).within(ids).push(IN_ANY_ORDER)
+            };
             found.extend(StoredAnimal::group(self.all_for(ids, sql).await?)?);
         }
         Ok(found)
     }
 
     /// Takes several statements, so it needs a snapshot or the stable's lock.
-    pub async fn all_animals(&mut self, stable: &Stable, game: &Arc<Game>) -> Result<Vec<Animal>> {
+    pub async fn all_animals(
+        &mut self,
+        account: Uuid,
+        stable: Uuid,
+        game: &Arc<Game>,
+    ) -> Result<Vec<Animal>> {
         let mut animals: Vec<Animal> = Vec::new();
         loop {
-            let sql = animals_of(stable.account).push("a.id IN (SELECT id FROM animals WHERE stable_id =");
-            let sql =
-                sql.bind(stable.id).push("AND id >").bind(animals.last().map_or(Uuid::nil(), |it| it.id));
+            let sql = animals_of(account).push("a.id IN (SELECT id FROM animals WHERE stable_id =");
+            let sql = sql.bind(stable).push("AND id >").bind(animals.last().map_or(Uuid::nil(), |it| it.id));
             let sql = sql.push("ORDER BY id LIMIT").bind(ROWS_PER_READ as u32).push(")").push(IN_ORDER);
             let batch = StoredAnimal::into_animals(StoredAnimal::group(self.all(sql).await?)?, game)?;
             let is_last = batch.len() < ROWS_PER_READ;

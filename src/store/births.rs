@@ -1,17 +1,14 @@
 //! Births.
 
-use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::sql::{Db, Row, Sql, values};
-use super::{Error, Page, Result, Window};
+use super::{Page, Result, Window};
 use crate::model::{Birth, Stable};
 
-const BIRTHS: &str =
-    "SELECT b.* FROM births b JOIN stables s ON s.id = b.stable_id WHERE s.account_id = $1 AND";
+const BIRTHS: &str = "SELECT b.* FROM births b JOIN stables s ON s.id = b.stable_id WHERE (s.account_id = $1 OR s.published) AND";
 
 fn birth(row: &Row) -> Result<Birth> {
-    let recorded_at = Timestamp::from_millisecond(row.get("recorded_at")?);
     Ok(Birth {
         id: row.get("id")?,
         stable: row.get("stable_id")?,
@@ -23,7 +20,7 @@ fn birth(row: &Row) -> Result<Birth> {
         rule: row.get("rule_id")?,
         seed: row.optional_number("seed")?,
         link: row.get("link")?,
-        recorded_at: recorded_at.map_err(|error| Error::Corrupt(error.to_string()))?,
+        recorded_at: row.time("recorded_at")?,
         revision: row.get("revision")?,
     })
 }

@@ -6,8 +6,7 @@ use super::sql::{Db, Row, Sql, values};
 use super::{Page, Result, Window};
 use crate::model::{Brood, BroodState, Host, Stable};
 
-const BROODS: &str =
-    "SELECT b.* FROM broods b JOIN stables s ON s.id = b.stable_id WHERE s.account_id = $1 AND";
+const BROODS: &str = "SELECT b.* FROM broods b JOIN stables s ON s.id = b.stable_id WHERE (s.account_id = $1 OR s.published) AND";
 
 fn brood(row: &Row) -> Result<Brood> {
     Ok(Brood {

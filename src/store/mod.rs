@@ -1,5 +1,8 @@
 //! All the SQL, written once for SQLite and Postgres.
+//!
+//! A read that takes an account finds what is in its stables, and in published ones.
 
+mod accounts;
 mod animal_list;
 mod animals;
 mod births;

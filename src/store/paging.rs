@@ -17,6 +17,10 @@ pub struct Window<Cursor> {
 }
 
 impl<Cursor> Window<Cursor> {
+    pub fn first(size: u32) -> Self {
+        Self { after: None, before: None, size, from_end: false, wants_total: false }
+    }
+
     pub fn map<Other>(self, change: impl Fn(Cursor) -> Other) -> Window<Other> {
         let Self { after, before, size, from_end, wants_total } = self;
         Window { after: after.map(&change), before: before.map(&change), size, from_end, wants_total }

@@ -29,7 +29,7 @@ fn stored_plan(row: &Row) -> Result<StoredPlan> {
 
 impl Db {
     pub async fn saved_plan(&mut self, account: Uuid, id: Uuid) -> Result<Option<StoredPlan>> {
-        let sql = "SELECT p.* FROM saved_plans p JOIN stables s ON s.id = p.stable_id WHERE s.account_id = $1 AND p.id = $2";
+        let sql = "SELECT p.* FROM saved_plans p JOIN stables s ON s.id = p.stable_id WHERE (s.account_id = $1 OR s.published) AND p.id = $2";
         self.first(Sql::with(sql, values![account, id])).await?.as_ref().map(stored_plan).transpose()
     }
 

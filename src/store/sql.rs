@@ -4,6 +4,7 @@
 
 use std::fmt::Write;
 
+use jiff::Timestamp;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
@@ -254,6 +255,18 @@ impl Row {
     pub fn optional_number<T: TryFrom<i64>>(&self, column: &str) -> Result<Option<T>> {
         let narrow = |number| T::try_from(number).map_err(|_| Error::Corrupt(format!("{column} {number}")));
         self.get::<Option<i64>>(column)?.map(narrow).transpose()
+    }
+
+    /// Reads a column of milliseconds since 1970.
+    pub fn optional_time(&self, column: &str) -> Result<Option<Timestamp>> {
+        let time = |number| {
+            Timestamp::from_millisecond(number).map_err(|_| Error::Corrupt(format!("{column} {number}")))
+        };
+        self.get::<Option<i64>>(column)?.map(time).transpose()
+    }
+
+    pub fn time(&self, column: &str) -> Result<Timestamp> {
+        self.optional_time(column)?.ok_or_else(|| Error::Corrupt(format!("no {column}")))
     }
 
     /// Reads a column of words, such as a sex.

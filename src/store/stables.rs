@@ -8,7 +8,7 @@ use crate::model::Stable;
 use crate::model::names::fold;
 
 const STABLES: &str = "SELECT s.*, s.id AS stable_id, g.revision AS game_revision, h.habitat_id FROM stables s
-    JOIN games g ON g.id = s.game_id LEFT JOIN stable_habitats h ON h.stable_id = s.id WHERE s.account_id = $1 AND";
+    JOIN games g ON g.id = s.game_id LEFT JOIN stable_habitats h ON h.stable_id = s.id WHERE (s.account_id = $1 OR s.published) AND";
 
 /// A stable has one row for each of its habitats.
 fn stables(rows: &[Row]) -> Result<Vec<(Stable, GameHead)>> {
@@ -22,6 +22,7 @@ fn stables(rows: &[Row]) -> Result<Vec<(Stable, GameHead)>> {
                 game: row.get("game_id")?,
                 name: row.get("name")?,
                 revision: row.get("revision")?,
+                published: row.get("published")?,
                 day: row.get("day")?,
                 population_limit: row.number("population_limit")?,
                 last_generated_tag: row.get("last_generated_tag")?,
@@ -54,12 +55,22 @@ impl Db {
     }
 
     pub async fn stable_named(&mut self, account: Uuid, name: &str) -> Result<Option<(Stable, GameHead)>> {
-        let sql = Sql::with(STABLES, values![account]).push("s.key =").bind(fold(name));
+        let sql = Sql::with(STABLES, values![account]).push("s.account_id = $1 AND s.key =").bind(fold(name));
         Ok(stables(&self.all(sql).await?)?.pop())
     }
 
     pub async fn stable_ids(&mut self, account: Uuid, window: Window<Uuid>) -> Result<Page<Uuid>> {
         self.page_of_ids(window, |sql| sql.push("FROM stables WHERE account_id =").bind(account)).await
+    }
+
+    pub async fn published_stable_ids(&mut self, window: Window<Uuid>) -> Result<Page<Uuid>> {
+        self.page_of_ids(window, |sql| sql.push("FROM stables WHERE published = TRUE")).await
+    }
+
+    /// It is no part of what a stable holds, so it needs no new revision.
+    pub async fn set_published(&mut self, stable: Uuid, published: bool) -> Result<()> {
+        self.run(Sql::with("UPDATE stables SET published = $2 WHERE id = $1", values![stable, published]))
+            .await
     }
 
     /// Raises a stable's revision, which locks it.

@@ -18,6 +18,7 @@ macro_rules! tests {
     };
 }
 
+mod access;
 mod animals;
 mod births;
 mod cli;
@@ -42,6 +43,7 @@ mod upgrade;
 fn main() {
     let (both, sqlite) = (&[Backend::Sqlite, Backend::Postgres][..], &[Backend::Sqlite][..]);
     let modules = [
+        ("access", access::TESTS, both),
         ("animals", animals::TESTS, both),
         ("births", births::TESTS, both),
         ("cli", cli::TESTS, both),

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 use crate::support::{Database, Json, Server, all};
 
 tests!(
+    a_plan_is_played_one_step_at_a_time,
     a_saved_plan_follows_births_and_undos,
     a_saved_plan_notices_a_loss_and_is_planned_again,
     a_plan_is_played_whole,
@@ -143,4 +144,22 @@ fn a_plan_that_fails_midway_changes_nothing(database: &Database) {
         "{refusal:?}"
     );
     assert_eq!(stable(), before);
+}
+
+fn a_plan_is_played_one_step_at_a_time(database: &Database) {
+    let server = database.serve();
+    let plan = json!({ "target": "RainHawk", "stable": server.stable("s", &[]) });
+    let id = server.change("planSave", json!({ "plan": plan }), "savedPlan { id }").text("savedPlan.id");
+    let step = |step: i32| json!({ "savedPlan": id, "step": step });
+    let play =
+        |number| server.change("savedPlanStep", step(number), "result { species { name } } births { id }");
+    assert_eq!(server.refusal("savedPlanStep", step(2)), ["CONFLICT step: the next step is 1"]);
+    let first = play(1);
+    assert_eq!(
+        (first.text("result.species.name").as_str(), first["births"].as_array().unwrap().len()),
+        ("Blizzardy", 1)
+    );
+    assert_eq!(server.refusal("savedPlanStep", step(1)), ["CONFLICT step: the next step is 2"]);
+    assert_eq!(play(2).text("result.species.name"), "RainHawk");
+    assert_eq!(server.refusal("savedPlanStep", step(3)), ["CONFLICT step: every step of the plan is done"]);
 }

@@ -220,7 +220,7 @@ impl Session {
         let (stable, head) =
             db.stables(self.reader(), &[id]).await?.pop().ok_or_else(super::write::stable_is_gone)?;
         let game = self.app.game_at(head).await?;
-        let animals = db.all_animals(&stable, &game).await?;
+        let animals = db.all_animals(self.reader(), id, &game).await?;
         Ok((StableView { stable, game }, animals))
     }
 

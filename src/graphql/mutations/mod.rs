@@ -1,5 +1,6 @@
 //! One mutation for each action, named noun first.
 
+mod accounts;
 mod animals;
 mod births;
 mod days;
@@ -18,6 +19,7 @@ pub struct Mutation(
     births::BirthMutations,
     days::DayMutations,
     plans::PlanMutations,
+    accounts::AccountMutations,
 );
 
 /// Declares a payload of one nullable field and `userErrors`, and its constructor from the app's result.

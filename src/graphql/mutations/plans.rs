@@ -53,6 +53,17 @@ struct SavedPlanPlayInput {
     idempotency_key: Option<String>,
 }
 
+/// A step of a saved plan to play.
+#[derive(InputObject)]
+struct SavedPlanStepInput {
+    /// The saved plan.
+    saved_plan: ID,
+    /// The step's number, from 1. It must be the next one.
+    step: i32,
+    /// A repeat with the same key returns the first answer and changes nothing.
+    idempotency_key: Option<String>,
+}
+
 /// The saved plan that a mutation is about.
 #[derive(InputObject)]
 struct SavedPlanIdInput {
@@ -145,6 +156,17 @@ impl PlanMutations {
     ) -> Result<PlanPlayPayload> {
         PlanPlayPayload::new(
             session(ctx).play_saved_plan(&input.saved_plan, input.idempotency_key.as_deref()).await,
+        )
+    }
+
+    /// Plays the next step of a saved plan. `result` is that step's offspring.
+    async fn saved_plan_step(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The step.")] input: SavedPlanStepInput,
+    ) -> Result<PlanPlayPayload> {
+        PlanPlayPayload::new(
+            session(ctx).play_step(&input.saved_plan, input.step, input.idempotency_key.as_deref()).await,
         )
     }
 

@@ -42,6 +42,16 @@ struct StableUpdateInput {
     population_limit: Option<i32>,
 }
 
+/// Who may read a stable.
+#[derive(InputObject)]
+struct StablePublishInput {
+    /// The stable.
+    stable: ID,
+    /// False makes it private again.
+    #[graphql(default = true)]
+    published: bool,
+}
+
 /// A stable to delete.
 #[derive(InputObject)]
 struct StableDeleteInput {
@@ -54,6 +64,10 @@ payload!(StableCreatePayload {
     stable: Stable
 });
 payload!(StableUpdatePayload {
+    /// The stable as it is now.
+    stable: Stable
+});
+payload!(StablePublishPayload {
     /// The stable as it is now.
     stable: Stable
 });
@@ -97,6 +111,17 @@ impl StableMutations {
             population_limit: input.population_limit,
         };
         StableUpdatePayload::new(session(ctx).update_stable(&input.stable, settings).await.map(Stable))
+    }
+
+    /// Lets everyone read a stable: its animals, births, events and saved plans, and its owner's name.
+    async fn stable_publish(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The stable.")] input: StablePublishInput,
+    ) -> Result<StablePublishPayload> {
+        StablePublishPayload::new(
+            session(ctx).publish_stable(&input.stable, input.published).await.map(Stable),
+        )
     }
 
     /// Deletes a stable with its animals, births and saved plans. This cannot be undone.

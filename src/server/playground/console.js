@@ -17,15 +17,19 @@ function element(id, type) {
 const query = element("query", HTMLTextAreaElement);
 const answer = element("answer", HTMLPreElement);
 const picker = element("examples", HTMLSelectElement);
+const token = element("token", HTMLInputElement);
 const notice = element("status", HTMLSpanElement);
 let hasBegun = false;
 
 /**
  * @param {object} request
+ * @param {{ headers?: Record<string, string> }} [options] What GraphiQL's header editor holds.
  * @returns {Promise<unknown>}
  */
-async function send(request) {
-  const headers = { "content-type": "application/json" };
+async function send(request, options) {
+  const headers = new Headers(options?.headers);
+  headers.set("content-type", "application/json");
+  if (token.value.trim()) headers.set("authorization", `Bearer ${token.value.trim()}`);
   const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(request) });
   return response.json();
 }
@@ -51,7 +55,7 @@ function startConsole(examples) {
   query.value = picker.value;
   picker.addEventListener("change", () => (query.value = picker.value));
   element("run", HTMLButtonElement).addEventListener("click", run);
-  query.addEventListener("input", () => (hasBegun = true));
+  for (const field of [query, token]) field.addEventListener("input", () => (hasBegun = true));
   query.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
   });

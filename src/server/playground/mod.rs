@@ -78,7 +78,7 @@ async fn page() -> impl IntoResponse {
 
 async fn setup(State(shared): State<Arc<Shared>>) -> impl IntoResponse {
     let assets = ASSETS.map(|(package, version, file, integrity)| {
-        let url = match shared.playground_assets {
+        let url = match shared.settings.playground_assets {
             Some(_) => format!("/playground/assets/{package}/{file}"),
             None => format!("{CDN}/npm/{package}@{version}/{file}"),
         };
@@ -89,7 +89,7 @@ async fn setup(State(shared): State<Arc<Shared>>) -> impl IntoResponse {
 
 async fn asset(State(shared): State<Arc<Shared>>, Path(path): Path<String>) -> Response {
     let is_known = ASSETS.iter().any(|(package, _, file, _)| path == format!("{package}/{file}"));
-    let Some(folder) = shared.playground_assets.as_ref().filter(|_| is_known) else {
+    let Some(folder) = shared.settings.playground_assets.as_ref().filter(|_| is_known) else {
         return StatusCode::NOT_FOUND.into_response();
     };
     match tokio::fs::read(folder.join(&path)).await {

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 pub use self::cases::{plan_cases, plan_input, reference_data, reference_rows};
 pub use self::herds::{Random, herd};
 pub use self::json::{Json, all};
-pub use self::server::Server;
+pub use self::server::{Caller, Server};
 
 /// The URL of a Postgres database in which tests may create schemas.
 pub fn postgres_url() -> Option<String> {
@@ -140,6 +140,11 @@ impl Database {
         let (code, stdout, stderr) = self.try_animals(file, &[stable]);
         assert_eq!(code, 0, "{stderr}");
         stdout
+    }
+
+    #[track_caller]
+    pub fn token(&self, name: &str, role: &str) -> String {
+        self.output(&["token", "create", "--name", name, "--role", role]).trim_end().into()
     }
 
     pub fn serve(&self) -> Server {

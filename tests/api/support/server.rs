@@ -3,40 +3,67 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 
 use super::{Database, Json};
 
+/// It stands for a caller without a token too.
 pub struct Server {
     pub process: Child,
+    caller: Caller,
+}
+
+#[derive(Clone)]
+pub struct Caller {
     pub url: String,
     pub client: Client,
+    pub token: Option<String>,
     log: PathBuf,
+}
+
+impl std::ops::Deref for Server {
+    type Target = Caller;
+
+    fn deref(&self) -> &Caller {
+        &self.caller
+    }
 }
 
 impl Server {
     pub fn start(database: &Database, arguments: &[&str], log_filter: &str) -> Self {
+        Self::spawn(database, database.command(&["serve"]).args(arguments).env("BROODBOOK_LOG", log_filter))
+    }
+
+    pub fn spawn(database: &Database, command: &mut Command) -> Self {
+        #[expect(deprecated, reason = "it is the provider that the crate is built with")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let log = database.path(&format!("{}.log", uuid::Uuid::new_v4()));
-        let mut command = database.command(&["serve"]);
-        command
-            .args(arguments)
-            .env("BROODBOOK_LOG", log_filter)
-            .stdout(Stdio::piped())
-            .stderr(File::create(&log).unwrap());
-        let mut server = Self {
-            process: command.spawn().unwrap(),
-            url: String::new(),
-            client: Client::builder().no_proxy().timeout(None).build().unwrap(),
-            log,
-        };
+        let process = command.stdout(Stdio::piped()).stderr(File::create(&log).unwrap()).spawn().unwrap();
+        let client = Client::builder().no_proxy().tls_certs_only([]).timeout(None).build().unwrap();
+        let mut server = Self { process, caller: Caller { url: String::new(), client, token: None, log } };
         let mut line = String::new();
         BufReader::new(server.process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.trim().strip_prefix("listening on ").unwrap_or_else(|| panic!("{}", server.log()));
-        server.url = url.replace("0.0.0.0", "127.0.0.1");
+        server.caller.url = url.replace("0.0.0.0", "127.0.0.1");
         server
+    }
+
+    pub fn mistakes(payload: &Value) -> Vec<String> {
+        let line = |error: &Value| {
+            let path: Vec<_> =
+                error["field"].as_array().into_iter().flatten().skip(1).map(|part| part.text("")).collect();
+            format!("{} {}: {}", error.text("code"), path.join("."), error.text("message"))
+        };
+        super::all(&payload["userErrors"]).iter().map(line).collect()
+    }
+}
+
+impl Caller {
+    pub fn with_token(&self, token: &str) -> Self {
+        Self { token: Some(token.into()), ..self.clone() }
     }
 
     pub fn log(&self) -> String {
@@ -44,7 +71,12 @@ impl Server {
     }
 
     pub fn post(&self) -> reqwest::blocking::RequestBuilder {
-        self.client.post(format!("{}/graphql", self.url))
+        self.request(reqwest::Method::POST, "/graphql")
+    }
+
+    pub fn request(&self, method: reqwest::Method, path: &str) -> reqwest::blocking::RequestBuilder {
+        let request = self.client.request(method, format!("{}{path}", self.url));
+        self.token.iter().fold(request, |request, token| request.bearer_auth(token))
     }
 
     /// The whole answer, with any errors.
@@ -90,16 +122,7 @@ impl Server {
     /// A mutation's mistakes, each as `CODE path: message`.
     #[track_caller]
     pub fn refusal(&self, mutation: &str, input: Value) -> Vec<String> {
-        Self::mistakes(&self.attempt(mutation, input, ""))
-    }
-
-    pub fn mistakes(payload: &Value) -> Vec<String> {
-        let line = |error: &Value| {
-            let path: Vec<_> =
-                error["field"].as_array().into_iter().flatten().skip(1).map(|part| part.text("")).collect();
-            format!("{} {}: {}", error.text("code"), path.join("."), error.text("message"))
-        };
-        super::all(&payload["userErrors"]).iter().map(line).collect()
+        Server::mistakes(&self.attempt(mutation, input, ""))
     }
 
     #[track_caller]

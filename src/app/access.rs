@@ -1,0 +1,81 @@
+//! Who a caller is, and what they may read and change.
+
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::{App, Code, Error, Result, Session};
+use crate::model::{Account, Role, Stable};
+
+/// The account that the first migration creates.
+pub(super) const LOCAL_ACCOUNT: Uuid = Uuid::from_u128(0x7000_8000_0000_0000_0001);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Caller {
+    /// The command line or the tokenless mode, which act as the local account, an admin.
+    Local,
+    Account(Arc<Account>),
+    /// Someone who may read games and published stables, and plan.
+    Anonymous,
+}
+
+/// A token is random and long, so a fast hash is enough.
+pub(super) fn hash_of(secret: &str) -> String {
+    hex::encode(Sha256::digest(secret))
+}
+
+impl App {
+    /// `None` for a token that is unknown or revoked.
+    pub async fn authenticate(&self, secret: &str) -> Result<Option<Caller>> {
+        let account = self.store.read().await?.token_holder(&hash_of(secret)).await?;
+        Ok(account.map(|account| Caller::Account(Arc::new(account))))
+    }
+
+    /// Whether the tokenless mode is over.
+    pub async fn has_tokens(&self) -> Result<bool> {
+        Ok(self.store.read().await?.has_tokens().await?)
+    }
+}
+
+impl Session {
+    /// `None` for an anonymous caller.
+    pub fn account(&self) -> Option<Account> {
+        match &self.caller {
+            Caller::Local => Some(Account { id: LOCAL_ACCOUNT, name: "local".into(), role: Role::Admin }),
+            Caller::Account(account) => Some(Account::clone(account)),
+            Caller::Anonymous => None,
+        }
+    }
+
+    pub fn owns(&self, stable: &Stable) -> bool {
+        stable.account == self.reader()
+    }
+
+    /// The account whose private stables the caller sees. No account has the nil id.
+    pub(super) fn reader(&self) -> Uuid {
+        self.account().map_or(Uuid::nil(), |account| account.id)
+    }
+
+    /// Lets a door refuse a caller before it takes in a large upload.
+    pub fn check_may_write(&self) -> Result<()> {
+        self.writer().map(drop)
+    }
+
+    pub(super) fn writer(&self) -> Result<Uuid> {
+        self.acting_as(Role::Member)
+    }
+
+    /// The caller's account, if it has this role or a higher one.
+    pub(super) fn acting_as(&self, role: Role) -> Result<Uuid> {
+        let reason = match (self.account(), role) {
+            (Some(account), _) if account.role >= role => return Ok(account.id),
+            (None, _) => {
+                "this needs a token, sent as \"Authorization: Bearer TOKEN\"; the server's operator makes them"
+            }
+            (Some(_), Role::Admin) => "only an admin may do this",
+            (Some(_), _) => "only a curator or an admin may do this",
+        };
+        Err(Error::user(Code::Forbidden, [], reason))
+    }
+}

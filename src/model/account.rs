@@ -1,0 +1,28 @@
+//! Who owns stables, and what they may change.
+
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use super::life::named;
+
+named!(
+    /// Each may do all that the ones before it may.
+    Role { Member = "member", Curator = "curator", Admin = "admin" }
+);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Account {
+    pub id: Uuid,
+    pub name: String,
+    pub role: Role,
+}
+
+/// All that is known of a token. Its secret is stored only as a hash.
+#[derive(Debug, Clone)]
+pub struct Token {
+    pub id: Uuid,
+    pub account: Account,
+    pub label: Option<String>,
+    pub created_at: Timestamp,
+    pub revoked_at: Option<Timestamp>,
+}

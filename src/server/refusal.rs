@@ -1,0 +1,54 @@
+//! The answer to a request that is not carried out.
+
+use std::time::Duration;
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+use super::graphql::{JSON, respond};
+use crate::app::{Code, Error};
+
+/// It has the shape of a GraphQL error, which is what most callers can read.
+pub struct Refusal {
+    status: StatusCode,
+    message: String,
+    retry_after: Option<Duration>,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), retry_after: None }
+    }
+
+    pub fn retry_after(self, wait: Duration) -> Self {
+        Self { retry_after: Some(wait), ..self }
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let mut response = respond(self.status, JSON, &json!({ "errors": [{ "message": self.message }] }));
+        response.headers_mut().extend(match self.status {
+            StatusCode::METHOD_NOT_ALLOWED => Some((header::ALLOW, HeaderValue::from_static("POST"))),
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            _ => self
+                .retry_after
+                .map(|wait| (header::RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).max(1).into())),
+        });
+        response
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let status = match error.code() {
+            None => StatusCode::INTERNAL_SERVER_ERROR,
+            Some(Code::NotFound) => StatusCode::NOT_FOUND,
+            Some(Code::Forbidden) => StatusCode::FORBIDDEN,
+            Some(Code::Conflict) => StatusCode::CONFLICT,
+            Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self::new(status, error.for_caller())
+    }
+}

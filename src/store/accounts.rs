@@ -1,0 +1,99 @@
+//! Accounts and their tokens.
+
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use super::sql::{Db, Row, Sql, values};
+use super::{Error, Page, Result, Window};
+use crate::model::names::fold;
+use crate::model::{Account, Role, Token};
+
+const ACCOUNTS: &str = "SELECT id AS account_id, name AS account_name, role FROM accounts WHERE";
+const TOKENS: &str =
+    "SELECT t.*, a.name AS account_name, a.role FROM tokens t JOIN accounts a ON a.id = t.account_id WHERE";
+
+fn account(row: &Row) -> Result<Account> {
+    Ok(Account {
+        id: row.get("account_id")?,
+        name: row.get("account_name")?,
+        role: row.word("role", Role::parse)?,
+    })
+}
+
+fn token(row: &Row) -> Result<Token> {
+    Ok(Token {
+        id: row.get("id")?,
+        account: account(row)?,
+        label: row.get("label")?,
+        created_at: row.time("created_at")?,
+        revoked_at: row.optional_time("revoked_at")?,
+    })
+}
+
+impl Db {
+    pub async fn accounts(&mut self, ids: &[Uuid]) -> Result<Vec<Account>> {
+        let sql = |ids: &[Uuid]| Sql::new(ACCOUNTS).push("id").within(ids).push("ORDER BY id");
+        self.all_for(ids, sql).await?.iter().map(account).collect()
+    }
+
+    pub async fn account_page(&mut self, window: Window<Uuid>) -> Result<Page<Account>> {
+        let page = self.page_of_ids(window, |sql| sql.push("FROM accounts WHERE TRUE")).await?;
+        let accounts = self.accounts(&page.items).await?;
+        Ok(page.with_items(accounts))
+    }
+
+    pub async fn account_named(&mut self, name: &str) -> Result<Option<Account>> {
+        self.first(Sql::new(ACCOUNTS).push("key =").bind(fold(name))).await?.as_ref().map(account).transpose()
+    }
+
+    /// The account of this name, which is created with `role` if there is none.
+    pub async fn ensure_account(&mut self, name: &str, role: Role) -> Result<Account> {
+        let sql = "INSERT INTO accounts (id, name, key, role) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
+        self.run(Sql::with(sql, values![Uuid::now_v7(), name, fold(name), role.as_str()])).await?;
+        self.account_named(name).await?.ok_or_else(|| Error::Corrupt(format!("account {name}")))
+    }
+
+    pub async fn set_role(&mut self, account: Uuid, role: Role) -> Result<()> {
+        self.run(Sql::with("UPDATE accounts SET role = $2 WHERE id = $1", values![account, role.as_str()]))
+            .await
+    }
+
+    /// The account of a token that has not been revoked.
+    pub async fn token_holder(&mut self, hash: &str) -> Result<Option<Account>> {
+        let sql = Sql::new(TOKENS).push("t.revoked_at IS NULL AND t.hash =").bind(hash);
+        self.first(sql).await?.as_ref().map(account).transpose()
+    }
+
+    /// Revoked ones count.
+    pub async fn has_tokens(&mut self) -> Result<bool> {
+        Ok(self.first(Sql::new("SELECT id FROM tokens LIMIT 1")).await?.is_some())
+    }
+
+    pub async fn tokens(&mut self, ids: &[Uuid]) -> Result<Vec<Token>> {
+        let sql = |ids: &[Uuid]| Sql::new(TOKENS).push("t.id").within(ids).push("ORDER BY t.id");
+        self.all_for(ids, sql).await?.iter().map(token).collect()
+    }
+
+    pub async fn token_page(&mut self, window: Window<Uuid>) -> Result<Page<Token>> {
+        let page = self.page_of_ids(window, |sql| sql.push("FROM tokens WHERE TRUE")).await?;
+        let tokens = self.tokens(&page.items).await?;
+        Ok(page.with_items(tokens))
+    }
+
+    pub async fn add_token(&mut self, token: &Token, hash: &str) -> Result<()> {
+        let row =
+            values![token.id, token.account.id, hash, token.label.clone(), token.created_at.as_millisecond()];
+        self.insert("tokens", &["id, account_id, hash, label, created_at"], vec![row]).await
+    }
+
+    /// One that is revoked already keeps its time.
+    pub async fn revoke_token(&mut self, id: Uuid, at: Timestamp) -> Result<()> {
+        let sql = "UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL";
+        self.run(Sql::with(sql, values![id, at.as_millisecond()])).await
+    }
+
+    /// Gives how many there were.
+    pub async fn delete_revoked_tokens(&mut self) -> Result<usize> {
+        Ok(self.all(Sql::new("DELETE FROM tokens WHERE revoked_at IS NOT NULL RETURNING id")).await?.len())
+    }
+}

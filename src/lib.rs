@@ -18,6 +18,8 @@ mod outbound;
 mod parallel;
 mod pedigree;
 mod planner;
+mod records;
+mod review;
 mod server;
 mod sheet;
 mod simulation;

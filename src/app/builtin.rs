@@ -2,11 +2,13 @@
 
 use uuid::Uuid;
 
-use super::{App, Error, Result, games};
+use super::game_write::Authorship;
+use super::{App, Error, Result};
 use crate::formats::raws::{self, Layer, RawFile};
 use crate::formats::rulebook;
 use crate::model::Rulebook;
 use crate::model::draft::Draft;
+use crate::records::Records;
 
 /// Slugs, with a rulebook or raws.
 pub const GAMES: [(&str, &str); 3] = [
@@ -53,47 +55,45 @@ impl App {
         if self.store.read().await?.builtin_source(slug).await?.as_deref() == Some(source) {
             return Ok(());
         }
-        let mut db = self.store.write().await?;
         let game_id = Uuid::new_v5(&NAMESPACE, slug.as_bytes());
-        let (head, stored) = games::lock(&mut db, slug, game_id).await?;
-        let wanted = match (&stored, db.builtin_source(slug).await?) {
-            (None, _) => draft(slug, source)?,
+        let mut write = self.begin_game(slug, game_id).await?;
+        let (id, is_new) = (write.head.id, write.game.is_none());
+        let wanted = match (is_new, write.db.builtin_source(slug).await?) {
+            (true, _) => draft(slug, source)?,
             // A game of the user's own has this slug, or another process has just done the work.
-            (Some(_), None) => return Ok(()),
-            (Some(_), Some(installed)) if installed == source => return Ok(()),
-            (Some(stored), Some(installed)) => {
-                let local = stored.clone().without_retired();
-                local.merged(&draft(slug, &installed)?, &draft(slug, source)?)
+            (false, None) => return Ok(()),
+            (false, Some(installed)) if installed == source => return Ok(()),
+            (false, Some(installed)) => {
+                write.records.to_draft().merged(&draft(slug, &installed)?, &draft(slug, source)?)
             }
         };
-        let mut layers =
-            if stored.is_some() { db.layers(head.id).await? } else { Vec::from_iter(layer(slug, source)) };
-        layers
-            .iter_mut()
-            .filter(|it| it.source == OWN_LAYER)
-            .zip(layer(slug, source))
-            .for_each(|(old, new)| *old = new);
-        let stored = stored.unwrap_or_default();
-        // Checked alone first, so that no current record refers to a retired one.
-        let Ok(book) = Rulebook::new(&wanted).and_then(|_| Rulebook::new(&wanted.keeping_retired(&stored)))
-        else {
+        let Ok(book) = Rulebook::new(&wanted) else {
             tracing::warn!(
                 "this release's update of {slug} does not fit its local edits, and was not applied"
             );
             return Ok(());
         };
-        let new_id = |table: &str, key: &str| Uuid::new_v5(&game_id, format!("{table} {key}").as_bytes());
-        db.save_game(head, &stored, &book, &new_id).await?;
-        db.save_layers(head.id, &layers).await?;
-        db.set_builtin_source(head.id, source).await?;
-        Ok(db.commit().await?)
+        let mut layers =
+            if is_new { Vec::from_iter(layer(slug, source)) } else { write.db.layers(id).await? };
+        let own_layers = layers.iter_mut().filter(|it| it.source == OWN_LAYER);
+        own_layers.zip(layer(slug, source)).for_each(|(old, new)| *old = new);
+
+        write.id_namespace = Some(game_id);
+        let by = Authorship {
+            account: None,
+            note: Some(format!("Built into broodbook {}", env!("CARGO_PKG_VERSION"))),
+        };
+        let change = write.save(&Records::of_book(&book), by).await?;
+        write.db.save_layers(id, &layers).await?;
+        write.db.set_builtin_source(id, source).await?;
+        write.commit(change.is_some()).await.map(drop)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::{Caller, DatabaseUrl};
+    use crate::app::{Caller, DatabaseUrl, EditBasis};
     use crate::testing::POND;
 
     #[test]
@@ -114,7 +114,13 @@ mod tests {
         };
 
         app.install_builtin("pond", POND).await.unwrap();
-        session.import_game("pond", &rulebook::read(&edit(POND)).unwrap()).await.unwrap();
+        session
+            .import_game(
+                &EditBasis { game: "pond".into(), ..EditBasis::default() },
+                &rulebook::read(&edit(POND)).unwrap(),
+            )
+            .await
+            .unwrap();
         app.install_builtin("pond", &release(POND).replace("max_level = 20", "max_level = 30"))
             .await
             .unwrap();

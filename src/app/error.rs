@@ -174,6 +174,11 @@ impl Mistakes {
         }
     }
 
+    /// After at least one mistake.
+    pub fn into_error(self) -> Error {
+        Error::Refused(self.errors)
+    }
+
     pub fn messages(self) -> impl Iterator<Item = String> {
         self.errors.into_iter().map(|error| error.message)
     }

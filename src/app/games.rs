@@ -1,4 +1,4 @@
-//! Games: reading them through a cache, and importing them.
+//! Reading games, through a cache.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,10 +7,10 @@ use tokio::sync::OnceCell;
 use uuid::Uuid;
 
 use super::{App, Code, Error, Result, Session, compute, limits};
-use crate::model::draft::Draft;
-use crate::model::{Game, Kind, Rulebook, UnknownName};
+use crate::formats::rulebook;
+use crate::model::{Game, Kind, UnknownName};
 use crate::planner::Planner;
-use crate::store::{self, Db, GameHead};
+use crate::store::{self, GameHead};
 
 const MAX_CACHED_VIEWS: usize = 1_000;
 
@@ -33,6 +33,10 @@ impl Cache {
         self.games.lock().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
     }
 
+    pub fn at_revision(&self, id: Uuid, revision: i64) -> Option<Arc<Game>> {
+        self.get(id).map(|entry| entry.game).filter(|game| game.revision == revision)
+    }
+
     fn keep(&self, game: Game) -> Arc<Game> {
         let fresh = Entry { game: Arc::new(game), planner: Arc::default() };
         let mut entries = self.games.lock().unwrap_or_else(PoisonError::into_inner);
@@ -42,12 +46,6 @@ impl Cache {
         }
         entry.game.clone()
     }
-}
-
-pub struct Imported {
-    pub game: Arc<Game>,
-    pub is_new: bool,
-    pub has_changed: bool,
 }
 
 impl App {
@@ -99,28 +97,10 @@ pub(super) fn checked_slug(slug: &str) -> Result<String> {
         .ok_or_else(|| Error::user(Code::Invalid, ["game"], rule()))
 }
 
-/// A game keeps its kind, because its animals have what only that kind knows.
-pub(super) fn check_kind(slug: &str, old: Option<&Draft>, new: Kind) -> Result<()> {
-    let Some(kind) = old.map(|old| old.kind.as_str()).filter(|&kind| kind != new.as_str()) else {
-        return Ok(());
-    };
-    Err(Error::user(
-        Code::Conflict,
-        ["game"],
-        format!("{slug} is a {kind} game, and cannot become one of another kind; choose a new slug"),
-    ))
-}
-
 /// Refuses a natural game for something that only synthesis games have.
 pub(super) fn check_synthesis(game: &Game, what: &str) -> Result<()> {
     let message = || format!("{} is a natural game, and only a synthesis game has {what}", game.slug);
     if game.book.kind == Kind::Synthesis { Ok(()) } else { Err(Error::user(Code::Invalid, [], message())) }
-}
-
-/// Locks a game, and gives its records as they stand, unless it is new.
-pub(super) async fn lock(db: &mut Db, slug: &str, new_id: Uuid) -> Result<(GameHead, Option<Draft>)> {
-    let head = db.lock_game(slug, new_id).await?;
-    Ok((head, db.game(head.id).await?.map(|game| Draft::of(&game.book))))
 }
 
 impl Session {
@@ -160,37 +140,9 @@ impl Session {
         cell.get_or_try_init(|| compute::blocking(move || Arc::new(Planner::new(&game.book)))).await.cloned()
     }
 
-    /// Creates a game, or replaces its rules. What the rulebook lacks is retired.
-    pub async fn import_game(&self, slug: &str, book: &Rulebook) -> Result<Imported> {
-        self.writer()?;
-        let slug = checked_slug(slug)?;
-        let mut db = self.app.store.write().await?;
-        let (head, old) = lock(&mut db, &slug, Uuid::now_v7()).await?;
-        check_kind(&slug, old.as_ref(), book.kind)?;
-        // Kept only if the rules stay as they are, when this is rolled back.
-        db.save_layers(head.id, &[]).await?;
-        self.replace_game(db, head, old, book, false).await
-    }
-
-    /// Ends the transaction that has locked a game. It commits if the rules differ, or if it `must`.
-    pub(super) async fn replace_game(
-        &self,
-        mut db: Db,
-        mut head: GameHead,
-        old: Option<Draft>,
-        book: &Rulebook,
-        must: bool,
-    ) -> Result<Imported> {
-        let (is_new, old) = (old.is_none(), old.unwrap_or_default());
-        let book = Rulebook::new(&Draft::of(book).keeping_retired(&old));
-        let book = book.map_err(|faults| Error::Internal(format!("{faults:?}")))?;
-        let has_changed = db.save_game(head, &old, &book, &|_, _| Uuid::now_v7()).await?;
-        if has_changed || must {
-            db.commit().await?;
-        } else {
-            drop(db);
-            head.revision -= 1;
-        }
-        Ok(Imported { game: self.app.game_at(head).await?, is_new, has_changed })
+    /// Its rulebook, as TOML.
+    pub async fn export_game(&self, game: &Arc<Game>) -> Result<String> {
+        let game = game.clone();
+        self.app.compute.run(limits::REVIEW_TIME, move |_| rulebook::write(&game.book)).await
     }
 }

@@ -41,3 +41,8 @@ pub const LINEAGE_TIME: Duration = Duration::from_secs(30);
 pub const HERD_TIME: Duration = Duration::from_secs(15 * 60);
 pub const USUAL_PLAN_TIME: Duration = Duration::from_secs(2);
 pub const PLAN_TIME: Duration = Duration::from_secs(30);
+/// For an audit or a diff.
+pub const REVIEW_TIME: Duration = Duration::from_secs(30);
+pub const GAMES: usize = 1_000;
+/// Of a change or a proposal.
+pub const NOTE_CHARS: usize = 4_000;

@@ -14,8 +14,11 @@ mod copies;
 mod days;
 mod encounters;
 mod error;
+mod game_edits;
+mod game_write;
 mod games;
 mod herds;
+mod history;
 mod inbreeding;
 pub mod limits;
 mod lineage;
@@ -25,6 +28,8 @@ mod plan_query;
 mod plans;
 mod play;
 mod raws;
+mod record_edits;
+mod rule_edits;
 mod saved_plans;
 mod sheets;
 mod stables;
@@ -41,20 +46,23 @@ pub use self::animal_input::{NewAnimal, StatsInput};
 pub use self::births::{BirthOrder, Observed};
 pub use self::encounters::{EncounterOrder, Encountered};
 pub use self::error::{Code, Error, Result, UserError};
-pub use self::games::Imported;
+pub use self::game_edits::{EditBasis, GameEdit, read_game_file};
+pub use self::game_write::Edited;
 pub use self::herds::{Mate, MateQuery, MateRanking};
 pub use self::lineage::Pairing;
 pub use self::lives::LifeEdit;
 pub use self::plan_query::PlanQuery;
 pub use self::plans::{GamePlan, Planned};
 pub use self::play::Played;
+pub use self::record_edits::{Place, SkillEdit, SpeciesEdit};
+pub use self::rule_edits::{Mother, OffspringRuleEdit, RuleEdit};
 pub use self::saved_plans::SavedPlan;
 pub use self::sheets::read_plan_offline;
 pub use self::stables::{StableSettings, StableView};
 pub use self::studbooks::{ImportOrder, ImportProgress, ImportReport, inbreeding_of_file};
 use crate::store::Store;
 pub use crate::store::{
-    AnimalCursor, AnimalFilter, AnimalOrder, DatabaseUrl, EventFilter, Page, SortKey, Window,
+    AnimalCursor, AnimalFilter, AnimalOrder, Change, DatabaseUrl, EventFilter, Page, SortKey, Window,
 };
 
 /// The slug of the game that is meant where none is named.

@@ -2,12 +2,15 @@
 
 use uuid::Uuid;
 
-use super::games::{self, Imported};
-use super::{Code, Error, Result, Session, compute};
-use crate::formats::raws::{self, Layer};
+use super::game_write::Authorship;
+use super::{Code, EditBasis, Edited, Error, Result, Session, compute, games};
+use crate::formats::raws::{self, Layer, Raws};
+use crate::model::draft::Draft;
+use crate::model::{Kind, Role, Rulebook};
+use crate::records::Records;
 
 pub struct ImportedRaws {
-    pub imported: Imported,
+    pub imported: Edited,
     pub is_modern: bool,
     pub warnings: Vec<String>,
     /// The sources of the earlier layers that are still in the game.
@@ -17,14 +20,19 @@ pub struct ImportedRaws {
 impl Session {
     /// Lays `new` over the raws that the game has, unless it is to `replace` them. A layer from the same
     /// source as an earlier one takes that one's place.
-    pub async fn import_raws(&self, slug: &str, new: Vec<Layer>, replace: bool) -> Result<ImportedRaws> {
-        self.writer()?;
-        let slug = games::checked_slug(slug)?;
-        let mut db = self.app.store.write().await?;
-        let (head, old) = games::lock(&mut db, &slug, Uuid::now_v7()).await?;
-        games::check_kind(&slug, old.as_ref(), crate::model::Kind::Natural)?;
-        let stored = db.layers(head.id).await?;
-        if old.is_some() && stored.is_empty() && !replace {
+    pub async fn import_raws(
+        &self,
+        basis: &EditBasis,
+        new: Vec<Layer>,
+        replace: bool,
+    ) -> Result<ImportedRaws> {
+        let by = Authorship::new(self.acting_as(Role::Curator)?, basis.note.as_deref())?;
+        let slug = games::checked_slug(&basis.game)?;
+        let mut write = self.app.begin_game(&slug, Uuid::now_v7()).await?;
+        write.check_kind(Kind::Natural)?;
+
+        let stored = write.db.layers(write.head.id).await?;
+        if write.game.is_some() && stored.is_empty() && !replace {
             let message = format!(
                 "{slug} was read from a rulebook, so no raws can be laid over it; give --replace, or a new slug"
             );
@@ -53,12 +61,49 @@ impl Session {
             );
             return Err(Error::user(Code::Limit, [], message));
         }
-        let name = old.as_ref().map_or(slug, |old| old.name.clone());
-        let (read, layers) = compute::blocking(move || (raws::read(&name, &layers), layers)).await?;
-        let mut read = read.map_err(|faults| Error::user(Code::Invalid, [], faults.join("\n")))?;
-        read.book.about = old.as_ref().and_then(|old| old.about.clone()).filter(|_| !replace);
-        db.save_layers(head.id, &layers).await?;
-        let imported = self.replace_game(db, head, old, &read.book, layers != stored).await?;
+        let name = write.records.settings().map_or(slug, |old| old.name.clone());
+        let is_edited = !replace && !write.db.edited_by_users(write.head.id).await?.is_empty();
+        let (old, old_layers) = (write.records.to_draft(), is_edited.then_some(stored));
+        let about = old.about.clone().filter(|_| !replace);
+        let job = move || {
+            let read = raws::read(&name, &layers)?;
+            Ok((
+                old_layers.iter().try_fold(read, |read, earlier| keeping_edits(read, &old, earlier))?,
+                layers,
+            ))
+        };
+        let read = compute::blocking(job).await?;
+        let (mut read, layers) =
+            read.map_err(|faults: Vec<String>| Error::user(Code::Invalid, [], faults.join("\n")))?;
+        read.book.about = about;
+
+        let records = Records::of_book(&read.book);
+        if let Some(base) = basis.revision {
+            write.check_current(&records, base.into(), "baseRevision").await?;
+        }
+        write.db.save_layers(write.head.id, &layers).await?;
+        let change = write.save(&records, by).await?;
+        let imported = self.app.finish_game(write, change).await?;
         Ok(ImportedRaws { imported, is_modern: read.is_modern, warnings: read.warnings, kept })
     }
+}
+
+/// What has been edited in a game since it was read from the `earlier` raws stays as it is.
+fn keeping_edits(mut read: Raws, game: &Draft, earlier: &[Layer]) -> std::result::Result<Raws, Vec<String>> {
+    let update = Draft::of(&read.book);
+    let merged = game.merged(&Draft::of(&raws::read(&game.name, earlier)?.book), &update);
+    let book = Rulebook::new(&merged).map_err(|faults| {
+        let advice = "these raws do not fit the game's edits; revert those, or give --replace".to_owned();
+        Vec::from_iter(faults.into_iter().take(20).map(|fault| fault.message).chain([advice]))
+    })?;
+    let overruled = update.species.iter().filter(|it| !merged.species.contains(it));
+    let overruled: Vec<&str> = overruled.map(|it| it.name.text.as_str()).collect();
+    if !overruled.is_empty() {
+        let examples = overruled[..overruled.len().min(3)].join("; ");
+        read.warnings.push(format!(
+            "edited species stay as they are, whatever the raws say ({}): {examples}",
+            overruled.len()
+        ));
+    }
+    Ok(Raws { book, ..read })
 }

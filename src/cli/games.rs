@@ -1,4 +1,4 @@
-//! `import --game`, which takes a rulebook or raws.
+//! `import --game`, which takes a rulebook, `monster-data.xml` or raws.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::{Database, Failure, Outcome, note, print, read_bytes};
-use crate::app::{App, Caller, Imported};
+use crate::app::{App, Caller, EditBasis, Edited, read_game_file};
 use crate::formats::raws::{self, Layer, RawFile};
-use crate::formats::{rulebook, text};
+use crate::formats::{monster_data, rulebook, text};
 use crate::model::{Fault, Kind};
 
 enum Source {
@@ -71,7 +71,9 @@ fn source(path: &Path) -> Result<Source, Failure> {
     } else {
         let bytes = read_bytes(path, rulebook::MAX_BYTES.max(raws::MAX_BYTES))?;
         files.push(raw_file(path, &bytes));
-        if !raws::looks_like_raws(&files[0].text) {
+        if monster_data::looks_like_xml(&text::decode(&bytes[..bytes.len().min(1_000)]))
+            || !raws::looks_like_raws(&files[0].text)
+        {
             return Ok(rulebook(path, &bytes));
         }
     }
@@ -81,9 +83,11 @@ fn source(path: &Path) -> Result<Source, Failure> {
     }))
 }
 
-fn summary(Imported { game, is_new, has_changed }: &Imported) -> String {
-    let (book, verb) =
-        (&game.book, if *is_new { "created" } else { ["unchanged", "updated"][usize::from(*has_changed)] });
+fn summary(Edited { game, is_new, change }: &Edited) -> String {
+    let (book, verb) = (
+        &game.book,
+        if *is_new { "created" } else { ["unchanged", "updated"][usize::from(change.is_some())] },
+    );
     let castes = || book.current_species().flat_map(|species| &book[species].castes);
     let (parts, rules) = match book.kind {
         Kind::Synthesis => (format!("{} skills", book.current_skills().count()), book.rules.len()),
@@ -94,25 +98,30 @@ fn summary(Imported { game, is_new, has_changed }: &Imported) -> String {
     format!("{} {verb}: {} species, {parts}, {rules} rules", game.slug, book.current_species().count())
 }
 
-async fn import_rulebook(path: &Path, text: &str, slug: &str, database: Database) -> Outcome {
-    let book = rulebook::read(text).map_err(|faults| {
+async fn import_rulebook(path: &Path, text: &str, basis: &EditBasis, database: Database) -> Outcome {
+    let book = read_game_file(text)?.map_err(|faults| {
         let line = |fault: &Fault| format!("{}: {fault}\n", path.display());
         faults.iter().map(line).collect::<String>() + "nothing was imported"
     })?;
     database
         .with(async |app: &Arc<App>| {
-            print(summary(&app.session(Caller::Local).import_game(slug, &book).await?) + "\n")
+            print(summary(&app.session(Caller::Local).import_game(basis, &book).await?) + "\n")
         })
         .await
 }
 
-pub(super) async fn import(paths: &[PathBuf], slug: &str, replace: bool, database: Database) -> Outcome {
+pub(super) async fn import(
+    paths: &[PathBuf],
+    basis: &EditBasis,
+    replace: bool,
+    database: Database,
+) -> Outcome {
     let mut layers = Vec::new();
     for path in paths {
         match source(path)? {
             Source::Raws(layer) => layers.push(layer),
             Source::Rulebook(path, text) if paths.len() == 1 => {
-                return import_rulebook(&path, &text, slug, database).await;
+                return import_rulebook(&path, &text, basis, database).await;
             }
             Source::Rulebook(path, _) => {
                 return Err(
@@ -122,7 +131,7 @@ pub(super) async fn import(paths: &[PathBuf], slug: &str, replace: bool, databas
         }
     }
     let work = async |app: &Arc<App>| {
-        let read = app.session(Caller::Local).import_raws(slug, layers, replace).await;
+        let read = app.session(Caller::Local).import_raws(basis, layers, replace).await;
         let read = read.map_err(|error| format!("{error}\nnothing was imported"))?;
         read.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
         read.kept.iter().for_each(|source| {

@@ -3,6 +3,7 @@
 mod games;
 mod plan;
 mod plan_text;
+mod review;
 mod serve;
 mod sheets;
 mod studbooks;
@@ -50,6 +51,14 @@ enum Command {
     Export(transfer::Export),
     /// Print every animal's inbreeding as CSV
     Inbreeding(studbooks::Inbreeding),
+    /// List a game's ambiguous pairs, idle rules and unreachable species
+    Audit(review::Audit),
+    /// List the records and outcomes in which two games differ
+    Diff(review::Diff),
+    /// List a game's latest changes
+    History(review::History),
+    /// Undo a change to a game
+    Revert(review::Revert),
     /// Make, list and revoke the tokens that callers sign in with
     #[command(subcommand)]
     Token(tokens::TokenCommand),
@@ -111,6 +120,10 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Import(import) => import.run(database).await,
         Command::Export(export) => export.run(database).await,
         Command::Inbreeding(inbreeding) => inbreeding.run(database).await,
+        Command::Audit(audit) => audit.run(database).await,
+        Command::Diff(diff) => diff.run(database).await,
+        Command::History(history) => history.run(database).await,
+        Command::Revert(revert) => revert.run(database).await,
         Command::Token(token) => token.run(database).await,
         Command::Schema => print(Api::new().sdl()),
     }

@@ -6,13 +6,13 @@ use clap::Args;
 
 use super::studbooks::{self, Reading};
 use super::{Database, Outcome, games, print};
-use crate::app::{Caller, ImportOrder};
+use crate::app::{Caller, EditBasis, ImportOrder};
 use crate::formats::rulebook;
 
 #[derive(Args)]
 #[command(mut_group("Reading", |group| group.requires("stable")))]
 pub struct Import {
-    /// A rulebook in TOML, or Dwarf Fortress raws, or a folder of either; with --stable, animals in CSV or .xlsx
+    /// A rulebook in TOML, monster-data.xml, or Dwarf Fortress raws in files or folders; with --stable, animals in CSV or .xlsx
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The game to create or replace; with --stable, the game of a new stable [default: studbook]
@@ -21,6 +21,12 @@ pub struct Import {
     /// Drop the raws that the game has, in place of laying these over them
     #[arg(long, conflicts_with = "stable")]
     replace: bool,
+    /// Why the game changes, for its history
+    #[arg(long, conflicts_with = "stable")]
+    note: Option<String>,
+    /// Refuse to undo what has been changed in the game since this revision
+    #[arg(long, conflicts_with = "stable", value_name = "N")]
+    base_revision: Option<i32>,
     /// The stable to add the animals to. It is created if there is none
     #[arg(long, value_name = "NAME")]
     stable: Option<String>,
@@ -47,9 +53,12 @@ pub struct Export {
 
 impl Import {
     pub(super) async fn run(self, database: Database) -> Outcome {
-        let Self { paths, replace, game, stable, species, dry_run, reading } = self;
+        let Self { paths, replace, game, note, base_revision, stable, species, dry_run, reading } = self;
         match stable {
-            None => games::import(&paths, &game.unwrap_or_default(), replace, database).await,
+            None => {
+                let basis = EditBasis { game: game.unwrap_or_default(), revision: base_revision, note };
+                games::import(&paths, &basis, replace, database).await
+            }
             Some(_) if paths.len() > 1 => Err("animals come in one file at a time".into()),
             Some(stable) => {
                 studbooks::import(

@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Enum, ID, Object, Result, SimpleObject};
 
+use super::allowance::Allowance;
 use super::caste::CasteFilter;
-use super::connection::{Paging, SkillConnection, SpeciesConnection};
-use super::recipe::Outcome;
+use super::connection::{ChangeConnection, Paging, RuleConnection, SkillConnection, SpeciesConnection};
+use super::history::Change;
+use super::recipe::{Outcome, Rule};
+use super::review::Audit;
 use super::skill::Skill;
 use super::species::Species;
+use super::{int, session};
 use crate::app::{Code, Error};
 use crate::breeding::{Pair, prospects};
 use crate::model::names::search as matches;
@@ -19,7 +23,7 @@ pub struct Game(pub Arc<model::Game>);
 /// How a game's pairs breed.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "model::Kind")]
-enum GameKind {
+pub enum GameKind {
     /// An ordered pair gives one certain child.
     Synthesis,
     /// Parents have litters by chance, and live on.
@@ -56,6 +60,57 @@ impl Game {
     /// How its pairs breed.
     async fn kind(&self) -> GameKind {
         self.0.book.kind.into()
+    }
+
+    /// How many changes it has had on this instance. An edit names the one that it is based on.
+    async fn revision(&self) -> i32 {
+        int(self.0.revision)
+    }
+
+    /// Its changes, newest first.
+    async fn history(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only the changes to the record with this key, such as `species RainHawk`.")] record: Option<String>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<ChangeConnection> {
+        let window = Paging { first, after, last, before }.window(ctx)?;
+        let page = session(ctx).history(&self.0, record.as_deref(), window).await?;
+        Ok(ChangeConnection(page.map(|change| (change.revision.to_string(), Change(change)))))
+    }
+
+    /// Its ambiguous pairs, its rules that do nothing, and its species that cannot be had.
+    async fn audit(&self, ctx: &Context<'_>) -> Result<Audit> {
+        Allowance::spend_on_search(ctx)?;
+        Ok(Audit(self.0.clone(), session(ctx).audit(&self.0).await?))
+    }
+
+    /// The whole game as the TOML that `gameImport` reads.
+    async fn rulebook(&self, ctx: &Context<'_>) -> Result<String> {
+        Allowance::spend_on_export(ctx)?;
+        Ok(session(ctx).export_game(&self.0).await?)
+    }
+
+    /// The rules of a synthesis game, as they are written.
+    async fn rules(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only those that give this species.")] offspring: Option<String>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<RuleConnection> {
+        let book = &self.0.book;
+        let offspring =
+            offspring.map(|name| book.names.species.find(&name)).transpose().map_err(not_found)?;
+        let rules = (0..book.rules.len()).map(model::RuleIx::new);
+        let rules = rules.filter(|&rule| offspring.is_none_or(|it| book[rule].offspring == it));
+        let page = Paging { first, after, last, before }.cut(ctx, rules.collect())?;
+        Ok(RuleConnection(page.map(|(cursor, rule)| (cursor, Rule(self.0.clone(), rule)))))
     }
 
     /// The editions, which share all rules but differ in what can be caught.

@@ -92,7 +92,7 @@ impl Plan {
             species: Species(game.clone(), catch.species),
             sex: catch.sex.map(Into::into),
             count: int(catch.count),
-            found_in: Sighting::list(game, &catch.places),
+            found_in: Sighting::list(game, catch.species, &catch.places),
             exclusive_to: exclusive_to(game, &catch.places),
         };
         self.0.plan.catches().into_iter().map(line).collect()
@@ -284,7 +284,7 @@ impl PlanMonster {
 
     /// Where a wild one is caught, among the places that are open.
     async fn found_in(&self) -> Vec<Sighting> {
-        Sighting::list(&self.0.game, self.monster().places())
+        Sighting::list(&self.0.game, self.monster().species, self.monster().places())
     }
 
     /// The editions in which a wild one can be caught there; null if in all.

@@ -10,6 +10,7 @@ use super::courtship::{Courtship, Relationship};
 use super::game::Game;
 use super::kinship::{Kinship, Pairing};
 use super::plan_input::{PlanInput, PlanPayload};
+use super::review::GameDiff;
 use super::saved_plan::SavedPlan;
 use super::session;
 use super::sheet::PlanSheet;
@@ -68,6 +69,20 @@ impl Query {
         #[graphql(desc = "The game's short name.", default = "dwm2")] slug: String,
     ) -> Result<Option<Game>> {
         Ok(session(ctx).game(&slug).await?.map(Game))
+    }
+
+    /// The records and the outcomes in which two games of one kind differ.
+    async fn game_diff(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The slug of the first game.")] from: String,
+        #[graphql(desc = "The slug of the second game.")] to: String,
+        #[graphql(desc = "The plus at which outcomes are compared.", default = 0)] plus: i32,
+        #[graphql(desc = "Whether they are compared over the link cable.", default = false)] link: bool,
+    ) -> Result<GameDiff> {
+        Allowance::spend_on_search(ctx)?;
+        let games = [session(ctx).existing_game(&from).await?, session(ctx).existing_game(&to).await?];
+        Ok(GameDiff(games.clone(), session(ctx).diff(games, plus, link).await?))
     }
 
     /// The caller's stables, oldest first.

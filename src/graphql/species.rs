@@ -9,6 +9,7 @@ use super::game::{Family, Habitat};
 use super::recipe::Recipe;
 use super::session;
 use super::skill::Skill;
+use super::values::Growth;
 use crate::breeding;
 use crate::model::{self, Game, SpeciesIx};
 
@@ -92,6 +93,11 @@ impl Species {
         (!self.is_natural()).then_some(self.facts().max_level)
     }
 
+    /// How fast it grows; null where the game does not say.
+    async fn growth(&self) -> Option<Growth> {
+        self.facts().notes.growth.map(Into::into)
+    }
+
     /// The forms in which it is born; empty in a synthesis game.
     async fn castes(&self) -> Vec<Caste> {
         (0..self.facts().castes.len()).map(|caste| Caste(self.0.clone(), self.1, caste)).collect()
@@ -114,7 +120,7 @@ impl Species {
 
     /// Where it is caught; empty if it must be bred or given.
     async fn found_in(&self) -> Vec<Sighting> {
-        Sighting::list(&self.0, &self.facts().found_in)
+        Sighting::list(&self.0, self.1, &self.facts().found_in)
     }
 
     /// Every way to breed it in a synthesis game. Pairs that a more specific rule takes away are left out.
@@ -151,12 +157,15 @@ pub struct Sighting {
     habitat: Habitat,
     /// The edition that has it there; null if all do.
     edition: Option<String>,
+    /// Where in the habitat, if the game says.
+    note: Option<String>,
 }
 
 impl Sighting {
-    pub fn list(game: &Arc<Game>, places: &[model::Sighting]) -> Vec<Self> {
+    pub fn list(game: &Arc<Game>, species: SpeciesIx, places: &[model::Sighting]) -> Vec<Self> {
         let sighting = |place: &model::Sighting| Self {
             habitat: Habitat(game.clone(), place.habitat),
+            note: game.book[species].notes.places.get(&game.book[place.habitat]).cloned(),
             edition: place.edition.map(|edition| game.book[edition].clone()),
         };
         places.iter().map(sighting).collect()

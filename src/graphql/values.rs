@@ -95,3 +95,35 @@ impl StatsInput {
         Self::changes(stats).map(Option::flatten)
     }
 }
+
+/// How fast a species' stats grow, and how much experience its levels take, on the scale of the game's source.
+#[derive(SimpleObject, InputObject)]
+#[graphql(input_name = "GrowthInput")]
+pub struct Growth {
+    /// Hit points.
+    hp: u8,
+    /// Magic points.
+    mp: u8,
+    /// Attack.
+    atk: u8,
+    /// Defence.
+    def: u8,
+    /// Agility.
+    agl: u8,
+    /// Intelligence.
+    int: u8,
+    /// Experience.
+    exp: u8,
+}
+
+impl From<model::Growth> for Growth {
+    fn from(model::Growth { hp, mp, atk, def, agl, int, exp }: model::Growth) -> Self {
+        Self { hp, mp, atk, def, agl, int, exp }
+    }
+}
+
+impl From<Growth> for model::Growth {
+    fn from(Growth { hp, mp, atk, def, agl, int, exp }: Growth) -> Self {
+        Self { hp, mp, atk, def, agl, int, exp }
+    }
+}

@@ -272,6 +272,13 @@ impl Caste {
         }
     }
 
+    /// A male and a female, who have one child at a time.
+    pub fn usual_pair(species: &str) -> Vec<Self> {
+        let female =
+            Self { offspring: vec![OffspringRule::implicit(species)], ..Self::new("FEMALE", Sex::Female) };
+        vec![Self::new("MALE", Sex::Male), female]
+    }
+
     pub fn has(&self, flag: &str) -> bool {
         self.flags.iter().any(|own| own == flag)
     }

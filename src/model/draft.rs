@@ -3,9 +3,10 @@
 //! Files and the database both yield a [`Draft`], and `Rulebook::new` is the one place that checks it.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 
 use super::names::fold;
-use super::{BirthSettings, Caste, Kind, Rulebook, Side, SkillIx, Stats};
+use super::{BirthSettings, Caste, Kind, Notes, Rulebook, Side, SkillIx, Stats};
 
 /// A name, and the line on which it was written (0 if it is from no file).
 #[derive(Debug, Clone, Eq)]
@@ -65,11 +66,28 @@ pub struct SpeciesDraft {
     pub female_percent: u8,
     pub max_level: u8,
     pub skills: Vec<Name>,
-    /// A habitat, and the edition if only one has the species there.
-    pub found_in: Vec<(Name, Option<Name>)>,
+    pub found_in: Vec<Place>,
+    pub notes: Notes,
     /// Empty in a synthesis game.
     pub castes: Vec<Caste>,
     pub retired: bool,
+}
+
+/// A habitat, and the edition if only one has the species there.
+pub type Place = (Name, Option<Name>);
+
+fn split_at_colon(name: &Name) -> Option<[Name; 2]> {
+    let (before, after) = name.text.split_once(':')?;
+    Some([before, after].map(|text| Name { text: text.trim().to_owned(), line: name.line }))
+}
+
+/// Reads `habitat` or `habitat:edition`.
+pub fn parse_place(name: Name) -> Place {
+    split_at_colon(&name).map_or((name, None), |[habitat, edition]| (habitat, Some(edition)))
+}
+
+pub fn place_text((habitat, edition): &Place) -> String {
+    edition.as_ref().map_or(habitat.text.clone(), |edition| format!("{}:{}", habitat.text, edition.text))
 }
 
 impl SpeciesDraft {
@@ -95,6 +113,33 @@ pub struct RuleDraft {
     pub min_plus: u8,
     pub link: bool,
     pub offspring: Name,
+}
+
+impl SideDraft {
+    /// Reads a species' name, or `family:` and a family's.
+    pub fn parse(name: Name) -> Self {
+        match split_at_colon(&name) {
+            Some([prefix, family]) if prefix.text.eq_ignore_ascii_case("family") => Self::Family(family),
+            _ => Self::Species(name),
+        }
+    }
+}
+
+impl fmt::Display for SideDraft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Species(name) => f.write_str(&name.text),
+            Self::Family(name) => write!(f, "family:{}", name.text),
+        }
+    }
+}
+
+impl RuleDraft {
+    /// `Slime + Slime (from +4)`.
+    pub fn pair(&self) -> String {
+        let gate = if self.min_plus > 0 { format!(" (from +{})", self.min_plus) } else { String::new() };
+        format!("{} + {}{gate}{}", self.base, self.mate, if self.link { " (link)" } else { "" })
+    }
 }
 
 /// A part of a game with an identity that outlasts edits.
@@ -172,6 +217,7 @@ impl Draft {
             found_in: (it.found_in.iter())
                 .map(|at| (Name::from(&book[at.habitat]), at.edition.map(|e| Name::from(&book[e]))))
                 .collect(),
+            notes: it.notes.clone(),
             castes: it.castes.clone(),
             retired: it.retired,
         });
@@ -220,7 +266,7 @@ impl Draft {
             for caste in &mut species.castes {
                 (caste.offspring, caste.mating.never_with) = Default::default();
             }
-            SpeciesDraft { found_in: Vec::new(), retired: true, ..species }
+            SpeciesDraft { found_in: Vec::new(), notes: Notes::default(), retired: true, ..species }
         });
         self
     }

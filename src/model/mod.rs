@@ -10,6 +10,7 @@ pub mod draft;
 mod game;
 mod life;
 pub mod names;
+mod notes;
 mod resolve;
 mod rulebook;
 mod settings;
@@ -26,6 +27,7 @@ pub use caste::{
 pub use game::{Game, GameIds};
 pub use life::{Activity, Facet, Interest, Life, Personality};
 pub use names::UnknownName;
+pub use notes::{Formula, Growth, Notes};
 pub use resolve::Fault;
 pub use rulebook::{
     EditionIx, Family, FamilyIx, HabitatIx, Rule, RuleIx, Rulebook, Side, Sighting, Skill, SkillIx, Species,

@@ -237,7 +237,11 @@ impl Check {
                 sighting => found_in.extend(sighting),
             }
         }
+        if let Some(fault) = draft.notes.fault() {
+            self.fault(&draft.name, format!("{}: {fault}", draft.name.text));
+        }
         Some(Species {
+            notes: draft.notes.clone(),
             skills: self.skill_list(&draft.skills, names),
             castes: self.castes(draft, names, all),
             name: draft.name.text.clone(),

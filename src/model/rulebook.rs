@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::names::NameIndex;
-use super::{BirthSettings, Caste, Kind, Sex, Stats, Traits};
+use super::{BirthSettings, Caste, Kind, Notes, Sex, Stats, Traits};
 
 macro_rules! index {
     ($name:ident, $list:ident, $item:ty) => {
@@ -104,6 +104,7 @@ pub struct Species {
     pub max_level: u8,
     pub skills: Vec<SkillIx>,
     pub found_in: Vec<Sighting>,
+    pub notes: Notes,
     /// Empty in a synthesis game, and never in a natural one.
     pub castes: Vec<Caste>,
     pub retired: bool,

@@ -147,6 +147,7 @@ impl Db {
                     max_level: row.number("max_level")?,
                     skills: natural_skills.of(row, |item| names.of(item, "skill_id"))?,
                     found_in: sightings.of(row, place)?,
+                    notes: row.json("notes")?.unwrap_or_default(),
                     retired: row.get("retired")?,
                 })
             })?,

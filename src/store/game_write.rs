@@ -1,6 +1,6 @@
 //! Writes a game, touching only the records that changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use uuid::Uuid;
@@ -9,6 +9,10 @@ use super::sql::{Db, STAT_COLUMNS, Sql, Value, values};
 use super::{Error, GameHead, Result, castes};
 use crate::model::draft::{Draft, Record};
 use crate::model::{Rulebook, Side};
+
+/// From a table's name and a key, the id that a new record should get if it is free. One that a dropped
+/// record has marks a rename.
+type WantedId<'a> = &'a (dyn Fn(&str, &str) -> Option<Uuid> + Sync);
 
 /// One table's records, and which of them must be written.
 struct Diff {
@@ -30,26 +34,31 @@ impl Db {
         GameHead::from_row(&row.ok_or_else(|| Error::Corrupt(format!("game {slug}")))?)
     }
 
+    /// For a write that turns out to change no rule.
+    pub async fn set_game_revision(&mut self, game: GameHead) -> Result<()> {
+        self.run(Sql::with("UPDATE games SET revision = $2 WHERE id = $1", values![game.id, game.revision]))
+            .await
+    }
+
     pub async fn set_builtin_source(&mut self, game: Uuid, source: &str) -> Result<()> {
         self.run(Sql::with("UPDATE games SET builtin_source = $2 WHERE id = $1", values![game, source])).await
     }
 
     /// Replaces `old` by `book` in a locked game, and says whether anything differed.
-    /// `new_id` mints an id from a table's name and a record's key.
     pub async fn save_game(
         &mut self,
         game: GameHead,
         old: &Draft,
         book: &Rulebook,
-        new_id: &(dyn Fn(&str, &str) -> Uuid + Sync),
+        wanted_id: WantedId<'_>,
     ) -> Result<bool> {
         let new = Draft::of(book);
-        let editions = self.diff("editions", game, &old.editions, &new.editions, new_id).await?;
-        let habitats = self.diff("habitats", game, &old.habitats, &new.habitats, new_id).await?;
-        let families = self.diff("families", game, &old.families, &new.families, new_id).await?;
-        let skills = self.diff("skills", game, &old.skills, &new.skills, new_id).await?;
-        let species = self.diff("species", game, &old.species, &new.species, new_id).await?;
-        let rules = self.diff("rules", game, &old.rules, &new.rules, new_id).await?;
+        let editions = self.diff("editions", game, &old.editions, &new.editions, wanted_id).await?;
+        let habitats = self.diff("habitats", game, &old.habitats, &new.habitats, wanted_id).await?;
+        let families = self.diff("families", game, &old.families, &new.families, wanted_id).await?;
+        let skills = self.diff("skills", game, &old.skills, &new.skills, wanted_id).await?;
+        let species = self.diff("species", game, &old.species, &new.species, wanted_id).await?;
+        let rules = self.diff("rules", game, &old.rules, &new.rules, wanted_id).await?;
 
         self.save(&editions, &["name"], |at| values![false, book.editions[at].as_str()]).await?;
         self.save(&habitats, &["name"], |at| values![false, book.habitats[at].as_str()]).await?;
@@ -72,14 +81,15 @@ impl Db {
             book.skills[at].combines.iter().map(|part| values![skills.ids[part.get()]]).collect()
         })
         .await?;
-        self.save(&species, &["name, family_id, female_percent, max_level"], |at| {
+        self.save(&species, &["name, family_id, female_percent, max_level, notes"], |at| {
             let it = &book.species[at];
             values![
                 it.retired,
                 it.name.as_str(),
                 families.ids[it.family.get()],
                 it.female_percent,
-                it.max_level
+                it.max_level,
+                (!it.notes.is_empty()).then(|| serde_json::json!(it.notes).to_string())
             ]
         })
         .await?;
@@ -143,7 +153,7 @@ impl Db {
         game: GameHead,
         old: &[R],
         new: &[R],
-        new_id: &(dyn Fn(&str, &str) -> Uuid + Sync),
+        wanted_id: WantedId<'_>,
     ) -> Result<Diff> {
         // A record that comes back gets its old id.
         let rows = self
@@ -153,16 +163,30 @@ impl Db {
             rows.iter().map(|row| Ok((row.get("key")?, row.get("id")?))).collect::<Result<_>>()?;
         let mut old: HashMap<String, (usize, &R)> =
             old.iter().enumerate().map(|(at, r)| (r.key(), (at, r))).collect();
-        let mut diff = Diff { table, game, ids: Vec::new(), changed: Vec::new(), dropped: Vec::new() };
-        for (position, record) in new.iter().enumerate() {
-            let key = record.key();
-            diff.ids.push(ids.get(&key).copied().unwrap_or_else(|| new_id(table, &key)));
-            if old.remove(&key).is_none_or(|(at, was)| was != record || R::IS_ORDERED && at != position) {
-                diff.changed.push((position, key));
+        let keys: Vec<String> = new.iter().map(Record::key).collect();
+        let mut changed = Vec::new();
+        for (position, (record, key)) in new.iter().zip(&keys).enumerate() {
+            if old.remove(key).is_none_or(|(at, was)| was != record || R::IS_ORDERED && at != position) {
+                changed.push((position, key.clone()));
             }
         }
-        diff.dropped = old.keys().filter_map(|key| ids.get(key).copied()).collect();
-        Ok(diff)
+        let mut dropped: HashSet<Uuid> = old.keys().filter_map(|key| ids.get(key).copied()).collect();
+
+        let wanted: Vec<Uuid> = keys
+            .iter()
+            .filter(|key| !ids.contains_key(*key))
+            .filter_map(|key| wanted_id(table, key))
+            .collect();
+        let holders = self
+            .all_for(&wanted, |ids| Sql::new("SELECT id FROM").push(table).push("WHERE id").within(ids))
+            .await?;
+        let mut taken: HashSet<Uuid> = holders.iter().map(|row| row.get("id")).collect::<Result<_>>()?;
+        let id = |key: &String| {
+            let wanted = || wanted_id(table, key).filter(|id| dropped.remove(id) || taken.insert(*id));
+            ids.get(key).copied().or_else(wanted).unwrap_or_else(Uuid::now_v7)
+        };
+        let ids = keys.iter().map(id).collect();
+        Ok(Diff { table, game, ids, changed, dropped: dropped.into_iter().collect() })
     }
 
     /// `row` gives whether a record is retired, and then its `columns`.

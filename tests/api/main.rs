@@ -22,6 +22,7 @@ mod access;
 mod animals;
 mod births;
 mod cli;
+mod editing;
 mod fortress;
 mod games;
 mod http;
@@ -47,6 +48,7 @@ fn main() {
         ("animals", animals::TESTS, both),
         ("births", births::TESTS, both),
         ("cli", cli::TESTS, both),
+        ("editing", editing::TESTS, both),
         ("fortress", fortress::TESTS, both),
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),

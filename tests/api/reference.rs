@@ -10,6 +10,7 @@ use crate::plans::{play, playable_plan};
 use crate::support::{Database, Json, Server, all, plan_cases, plan_input, reference_data, reference_rows};
 
 tests!(
+    the_communitys_file_has_the_faults_that_its_readme_states,
     the_pairs_that_the_game_ran_hold,
     every_rule_is_the_fact_sheets,
     every_species_and_skill_is_the_fact_sheets,
@@ -173,4 +174,32 @@ fn the_schema_agrees_with_the_core_names(database: &Database) {
     for (path, signature) in &core {
         assert_eq!(ours.get(path), Some(signature), "{path}");
     }
+}
+
+fn the_communitys_file_has_the_faults_that_its_readme_states(database: &Database) {
+    let file = crate::support::reference_data().unwrap().join("dwm2/monster-data.xml");
+    assert!(
+        database
+            .output(&["import", file.to_str().unwrap(), "--game", "xml"])
+            .starts_with("xml created: 315 species, 169 skills")
+    );
+    let server = database.serve();
+    let game = server.ask(
+        r#"{ game(slug: "xml") { audit { ambiguousPairs { base { name } mate { name } } emptyRules { description } }
+            speciesNamed(name: "SpotSlime") { growth { agl exp } maxLevel foundIn { habitat { name } note } } } }"#,
+    );
+    let ambiguous = all(&game.at("audit.ambiguousPairs"));
+    assert_eq!([ambiguous.len(), all(&game.at("audit.emptyRules")).len()], [13, 9]);
+    assert!(ambiguous.contains(&json!({ "base": { "name": "Trumpeter" }, "mate": { "name": "MetalDrak" } })));
+    assert_eq!(
+        game.at("speciesNamed"),
+        json!({ "growth": { "agl": 17, "exp": 10 }, "maxLevel": 35, "foundIn": [{ "habitat": { "name": "Oasis" }, "note": "Near Door Shrine" }] })
+    );
+    let diff =
+        server.ask(r#"{ gameDiff(from: "dwm2", to: "xml") { comparedPairs outcomes { totalCount } } }"#);
+    assert_eq!(diff.at("comparedPairs"), 99_225);
+    // How the 13 ambiguous pairs count depends on which child is taken.
+    assert!(diff.at("outcomes.totalCount").as_i64().unwrap().abs_diff(99_225 - 97_815) <= 13, "{diff}");
+    let export = database.output(&["export", "--game", "xml"]);
+    assert!(database.import("xml", export).starts_with("xml unchanged"));
 }

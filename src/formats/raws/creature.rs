@@ -151,6 +151,7 @@ impl<'a> Builder<'a> {
             max_level: 1,
             skills: Vec::new(),
             found_in: biomes.into_iter().map(|biome| (biome.into(), None)).collect(),
+            notes: Default::default(),
             castes,
             retired: false,
         })

@@ -11,7 +11,7 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 use super::MAX_SPECIES;
 use super::fields::{Field, Table};
 use crate::model::caste_check::MAX_CASTES;
-use crate::model::{BodyPart, Caste, OffspringRule, Rulebook, Sex, Species, UnknownName};
+use crate::model::{BodyPart, Caste, Rulebook, Species, UnknownName};
 
 type Body = Arc<Vec<BodyPart>>;
 
@@ -37,16 +37,11 @@ impl Bodies {
         Some(Caste { body: self.0.get(text.trim()).cloned().or_else(unknown).unwrap_or_default(), ..caste })
     }
 
-    /// A species that lists none has a male and a female, who have one child at a time.
+    /// A species that lists none has the usual pair.
     pub fn castes(&self, species: &str, listed: Option<Field<'_>>) -> Vec<Caste> {
         let castes = listed.into_iter().flat_map(|field| field.items(MAX_CASTES));
         let castes: Vec<Caste> = castes.filter_map(|field| self.caste(field)).collect();
-        if !castes.is_empty() {
-            return castes;
-        }
-        let female =
-            Caste { offspring: vec![OffspringRule::implicit(species)], ..Caste::new("FEMALE", Sex::Female) };
-        vec![Caste::new("MALE", Sex::Male), female]
+        if castes.is_empty() { Caste::usual_pair(species) } else { castes }
     }
 }
 

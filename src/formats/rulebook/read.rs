@@ -4,14 +4,16 @@ use toml::de::DeTable;
 
 use super::castes::Bodies;
 use super::fields::{Field, Source, Table};
-use super::{FORMAT, MAX_LIST, MAX_SPECIES};
-use crate::model::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
-use crate::model::{BirthSettings, Fault, Kind, PlusBonus, Rulebook, STAT_NAMES, StatSettings, names};
+use super::{FORMAT, MAX_LIST, MAX_RULES, MAX_SPECIES};
+use crate::model::draft::{
+    Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft, parse_place,
+};
+use crate::model::{
+    BirthSettings, Fault, Formula, Kind, Notes, PlusBonus, Rulebook, STAT_NAMES, StatSettings, names,
+};
 
 const MAX_FAMILIES: usize = 5_000;
 const MAX_SKILLS: usize = 10_000;
-/// Counted after alternatives are multiplied out.
-const MAX_RULES: usize = 200_000;
 const MAX_BONUS_STEPS: usize = 16;
 const MAX_ABOUT_CHARS: usize = 4_000;
 
@@ -169,8 +171,12 @@ fn skill((name, field): (Name, Field<'_>), birth: &BirthSettings) -> SkillDraft 
 
 /// Only a natural game has `bodies`.
 fn add_species(draft: &mut Draft, name: Name, field: Field<'_>, bodies: Option<&Bodies>) {
-    let keys = ["family", "female_percent", "max_level", "skills", "found_in", "bred_from"];
-    let table = field.table(if bodies.is_some() { &["family", "found_in", "castes"] } else { &keys });
+    let of_kind: &[&str] = if bodies.is_some() {
+        &["castes"]
+    } else {
+        &["female_percent", "max_level", "skills", "bred_from", "doubtful"]
+    };
+    let table = field.table(&[&["family", "found_in", "places", "growth"], of_kind].concat());
     let items = |key, most| table.map(|t| t.items(key, most)).unwrap_or_default();
     for recipe in items("bred_from", MAX_RULES) {
         add_rules(&mut draft.rules, recipe, &name);
@@ -183,7 +189,8 @@ fn add_species(draft: &mut Draft, name: Name, field: Field<'_>, bodies: Option<&
         female_percent: table.and_then(|t| t.number("female_percent", 0..=100)).unwrap_or(50),
         max_level: table.and_then(|t| t.number("max_level", 1..=max_level)).unwrap_or(max_level),
         skills: items("skills", MAX_LIST).into_iter().filter_map(Field::name).collect(),
-        found_in: items("found_in", MAX_LIST).into_iter().filter_map(sighting).collect(),
+        found_in: items("found_in", MAX_LIST).into_iter().filter_map(Field::name).map(parse_place).collect(),
+        notes: table.map(notes).unwrap_or_default(),
         castes: bodies.map_or_else(Vec::new, |it| it.castes(&name.text, table.and_then(|t| t.get("castes")))),
         retired: false,
         name,
@@ -191,23 +198,18 @@ fn add_species(draft: &mut Draft, name: Name, field: Field<'_>, bodies: Option<&
     draft.species.push(species);
 }
 
-fn split_at_colon(name: &Name) -> Option<[Name; 2]> {
-    let (before, after) = name.text.split_once(':')?;
-    Some([before, after].map(|text| Name { text: text.trim().to_owned(), line: name.line }))
-}
-
-fn sighting(field: Field<'_>) -> Option<(Name, Option<Name>)> {
-    let name = field.name()?;
-    Some(match split_at_colon(&name) {
-        Some([habitat, edition]) => (habitat, Some(edition)),
-        None => (name, None),
-    })
-}
-
-fn side(name: Name) -> SideDraft {
-    match split_at_colon(&name) {
-        Some([prefix, family]) if prefix.text.eq_ignore_ascii_case("family") => SideDraft::Family(family),
-        _ => SideDraft::Species(name),
+fn notes(table: Table<'_>) -> Notes {
+    let formula = |field: Field<'_>| {
+        let table = field.table(&["base", "mate", "min_plus"])?;
+        let [base, mate] =
+            ["base", "mate"].map(|key| table.names(key, MAX_SPECIES).into_iter().map(|it| it.text).collect());
+        Some(Formula { base, mate, min_plus: table.number("min_plus", 0..=u8::MAX).unwrap_or(0) })
+    };
+    let place = |(habitat, note): (Name, Field<'_>)| Some((habitat.text, note.text()?.to_owned()));
+    Notes {
+        growth: table.get("growth").and_then(|field| field.typed(None)),
+        places: table.entries("places", MAX_LIST).into_iter().filter_map(place).collect(),
+        doubtful: table.items("doubtful", MAX_SPECIES).into_iter().filter_map(formula).collect(),
     }
 }
 
@@ -218,7 +220,7 @@ fn add_rules(rules: &mut Vec<RuleDraft>, recipe: Field<'_>, offspring: &Name) {
         if field.items(usize::MAX).is_empty() {
             field.must::<()>("name at least one species or family");
         }
-        field.names(MAX_SPECIES).into_iter().map(side).collect()
+        field.names(MAX_SPECIES).into_iter().map(SideDraft::parse).collect()
     });
     let min_plus = table.number("min_plus", 0..=u8::MAX).unwrap_or(0);
     let link = table.flag("link").unwrap_or(false);

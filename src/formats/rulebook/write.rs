@@ -7,7 +7,7 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::FORMAT;
 use super::castes::BodyNames;
-use crate::model::{BirthSettings, Kind, Rule, Rulebook, STAT_NAMES, Side, Skill, Species};
+use crate::model::{BirthSettings, Growth, Kind, Notes, Rule, Rulebook, STAT_NAMES, Side, Skill, Species};
 
 /// Retired records are left out.
 pub fn write(book: &Rulebook) -> String {
@@ -101,9 +101,39 @@ fn species(out: &mut impl Write, book: &Rulebook, species: &Species, rules: &[Ru
         None => book[place.habitat].clone(),
     });
     list_line(out, "found_in", places.collect())?;
+    notes(out, &species.notes)?;
     if !rules.is_empty() {
         writeln!(out, "bred_from = [")?;
         recipes(book, rules).iter().try_for_each(|recipe| writeln!(out, "  {recipe},"))?;
+        writeln!(out, "]")?;
+    }
+    Ok(())
+}
+
+fn notes(out: &mut impl Write, notes: &Notes) -> fmt::Result {
+    if let Some(Growth { hp, mp, atk, def, agl, int, exp }) = notes.growth {
+        writeln!(
+            out,
+            "growth = {{ hp = {hp}, mp = {mp}, atk = {atk}, def = {def}, agl = {agl}, int = {int}, exp = {exp} }}"
+        )?;
+    }
+    if !notes.places.is_empty() {
+        let places = notes
+            .places
+            .iter()
+            .map(|(habitat, note)| format!("{} = {}", habitat.to_toml_key(), note.to_toml_value()));
+        writeln!(out, "places = {}", inline(places.collect()))?;
+    }
+    if !notes.doubtful.is_empty() {
+        writeln!(out, "doubtful = [")?;
+        for formula in &notes.doubtful {
+            let mut fields = vec![
+                format!("base = {}", formula.base.to_toml_value()),
+                format!("mate = {}", formula.mate.to_toml_value()),
+            ];
+            fields.extend((formula.min_plus > 0).then(|| format!("min_plus = {}", formula.min_plus)));
+            writeln!(out, "  {},", inline(fields))?;
+        }
         writeln!(out, "]")?;
     }
     Ok(())

@@ -4,7 +4,10 @@ mod accounts;
 mod animals;
 mod births;
 mod days;
+mod games;
 mod plans;
+mod records;
+mod rules;
 mod stables;
 mod studbooks;
 
@@ -19,6 +22,9 @@ pub struct Mutation(
     births::BirthMutations,
     days::DayMutations,
     plans::PlanMutations,
+    games::GameMutations,
+    records::RecordMutations,
+    rules::RuleMutations,
     accounts::AccountMutations,
 );
 

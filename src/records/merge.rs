@@ -1,0 +1,129 @@
+//! Merges a peer's changes into a game that has edits of its own.
+//!
+//! An instance keeps the peer's records as it last saw them. What differs from those is a local edit,
+//! unless it is marked as a conflict.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{Edit, Key, Records, order};
+
+/// What is known here before a merge.
+pub struct Situation<'a> {
+    pub ours: &'a Records,
+    /// The peer's records as last seen; empty at first.
+    pub seen: &'a Records,
+    /// The keys that the peer has ever sent, also as removed.
+    pub seen_keys: &'a HashSet<Key>,
+    /// At first, the built-in game from which both sides began; else empty.
+    pub common: &'a Records,
+    /// The keys that have been edited here at any time.
+    pub edited: &'a HashSet<Key>,
+    pub conflicts: &'a BTreeSet<Key>,
+}
+
+pub struct Merged {
+    pub ours: Records,
+    pub conflicts: BTreeSet<Key>,
+}
+
+enum Verdict {
+    TakeTheirs,
+    KeepOurs,
+    Conflict,
+}
+
+impl Situation<'_> {
+    /// `is_sent` is false for a record of ours that the peer has never had.
+    fn verdict(&self, key: &Key, theirs: &Records, is_sent: bool) -> Verdict {
+        let (ours, common) = (self.ours.get(key), self.common.get(key));
+        if self.conflicts.contains(key) {
+            Verdict::Conflict
+        } else if self.seen_keys.contains(key) {
+            if ours == self.seen.get(key) { Verdict::TakeTheirs } else { Verdict::Conflict }
+        } else if ours == common && !self.edited.contains(key) {
+            Verdict::TakeTheirs
+        } else if theirs.get(key) == common && (common.is_some() || !is_sent) {
+            Verdict::KeepOurs
+        } else {
+            // Also where one side has removed what the other side got elsewhere, so that it does not come back.
+            Verdict::Conflict
+        }
+    }
+
+    /// `theirs` are the peer's records now, which are sound, and `changed` the keys that it has sent.
+    /// `is_sound` checks a mix of the two sides in which no reference dangles.
+    pub fn merge(
+        &self,
+        theirs: &Records,
+        changed: &HashSet<Key>,
+        is_sound: impl Fn(&Records) -> bool,
+    ) -> Merged {
+        let differing = self.ours.differing_keys(theirs);
+        let mut conflicts: BTreeSet<Key> =
+            differing.iter().filter(|key| self.conflicts.contains(*key)).cloned().collect();
+        let mut merged = self.ours.clone();
+        let mut taken = Vec::new();
+        for key in differing.iter().filter(|key| changed.contains(*key) || self.common.get(key).is_some()) {
+            match self.verdict(key, theirs, changed.contains(key)) {
+                Verdict::TakeTheirs => taken.push(theirs.edit(key)),
+                Verdict::KeepOurs => {}
+                Verdict::Conflict => _ = conflicts.insert(key.clone()),
+            }
+        }
+        merged.apply(taken);
+        conflicts.extend(merged.mend(self.ours));
+        if !merged.differing_keys(theirs).is_empty() && !is_sound(&merged) {
+            // The fault lies between records, as a loop of skills does, so the user must see them all.
+            (merged, conflicts) = (self.ours.clone(), differing.into_iter().collect());
+        }
+        conflicts.extend(outgoing(&merged, theirs, &conflicts).held_back);
+        conflicts.retain(|key| merged.get(key) != theirs.get(key));
+
+        let (our_order, their_order) = (self.ours.order(), theirs.order());
+        let base_order = if self.seen_keys.is_empty() { self.common } else { self.seen }.order();
+        merged.arrange(&match order::differs(&our_order, &base_order) {
+            true => order::interleave(&our_order, &their_order),
+            false => order::interleave(&their_order, &our_order),
+        });
+        Merged { ours: merged, conflicts }
+    }
+}
+
+impl Records {
+    /// Where a record names one that is missing, gives both the version that `sound` has, until none does.
+    /// Gives the keys that it changed.
+    fn mend(&mut self, sound: &Self) -> Vec<Key> {
+        let mut mended = Vec::new();
+        loop {
+            let mut keys = BTreeSet::new();
+            for (key, entry) in self.iter() {
+                for missing in entry.references().into_iter().filter(|named| self.get(named).is_none()) {
+                    keys.extend([key.clone(), missing]);
+                }
+            }
+            keys.retain(|key| self.get(key) != sound.get(key));
+            if keys.is_empty() {
+                return mended;
+            }
+            self.apply(keys.iter().map(|key| sound.edit(key)));
+            mended.extend(keys);
+        }
+    }
+}
+
+pub struct Outgoing {
+    pub edits: Vec<Edit>,
+    /// Local edits that would not fit without one that is in conflict.
+    pub held_back: Vec<Key>,
+}
+
+/// The local edits that can be pushed.
+pub fn outgoing(ours: &Records, theirs: &Records, conflicts: &BTreeSet<Key>) -> Outgoing {
+    let mut keys = theirs.differing_keys(ours);
+    keys.retain(|key| !conflicts.contains(key));
+    let mut pushed = theirs.clone();
+    pushed.apply(keys.iter().map(|key| ours.edit(key)));
+    let held_back = pushed.mend(theirs);
+    let edits = keys.iter().filter(|key| pushed.get(key) != theirs.get(key)).map(|key| ours.edit(key));
+    Outgoing { edits: edits.collect(), held_back }
+}

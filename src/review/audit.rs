@@ -1,0 +1,184 @@
+//! Ambiguous pairs, rules that do nothing, and species that cannot be had.
+
+use std::collections::BTreeMap;
+
+use crate::breeding::{Breeder, Group, Pair, outcome, recipes, unwillingness};
+use crate::deadline::Deadline;
+use crate::model::draft::{Draft, SideDraft};
+use crate::model::{Formula, Kind, Rule, RuleIx, Rulebook, Side, SpeciesIx};
+
+#[derive(Debug, Default)]
+pub struct Audit {
+    pub ambiguous: Vec<Ambiguity>,
+    pub empty: Vec<Flaw>,
+    pub overridden: Vec<Flaw>,
+    pub unreachable: Vec<SpeciesIx>,
+}
+
+/// A pair for which the source names several children.
+#[derive(Debug, Clone)]
+pub struct Ambiguity {
+    pub pair: Pair,
+    /// The one in force first.
+    pub children: Vec<SpeciesIx>,
+}
+
+/// A rule or a formula that never gives its child.
+#[derive(Debug, Clone)]
+pub struct Flaw {
+    /// `None` for a doubtful formula, and in a natural game.
+    pub rule: Option<RuleIx>,
+    pub offspring: SpeciesIx,
+    pub description: String,
+}
+
+fn members(book: &Rulebook, side: Side) -> Vec<SpeciesIx> {
+    match side {
+        Side::Species(species) => vec![species],
+        Side::Family(family) => book[family].members.clone(),
+    }
+}
+
+/// The pairs that a rule is written for, at the least plus that it asks.
+fn pairs(book: &Rulebook, rule: Rule) -> impl Iterator<Item = Pair> {
+    let (mates, Rule { min_plus: plus, link, .. }) = (members(book, rule.mate), rule);
+    members(book, rule.base)
+        .into_iter()
+        .flat_map(move |base| mates.clone().into_iter().map(move |mate| Pair { base, mate, plus, link }))
+}
+
+/// The rules that a formula would make, less those that name nothing.
+fn rules_of(book: &Rulebook, offspring: SpeciesIx, formula: &Formula) -> Vec<Rule> {
+    let side = |text: &String| match SideDraft::parse(text.into()) {
+        SideDraft::Species(name) => book.names.species.get(&name.text).map(Side::Species),
+        SideDraft::Family(name) => book.names.families.get(&name.text).map(Side::Family),
+    };
+    let with_base = |base| {
+        formula.mate.iter().filter_map(side).map(move |mate| Rule {
+            base,
+            mate,
+            min_plus: formula.min_plus,
+            link: false,
+            offspring,
+        })
+    };
+    formula.base.iter().filter_map(side).flat_map(with_base).collect()
+}
+
+impl Audit {
+    fn doubtful_formulas(&mut self, book: &Rulebook, deadline: &Deadline) -> Option<()> {
+        let mut rivals: BTreeMap<_, Vec<SpeciesIx>> = BTreeMap::new();
+        for offspring in book.current_species() {
+            for formula in &book[offspring].notes.doubtful {
+                let rules = rules_of(book, offspring, formula);
+                if rules.is_empty() {
+                    let description = format!("a formula for {} lacks a parent", book[offspring].name);
+                    self.empty.push(Flaw { rule: None, offspring, description });
+                }
+                for (rival, pair) in
+                    rules.into_iter().flat_map(|rule| pairs(book, rule).map(move |pair| (rule, pair)))
+                {
+                    let in_force = outcome(book, pair);
+                    // Where a more specific rule decides, the doubt changes nothing.
+                    let ties = |rule: Rule| {
+                        (rule.base, rule.mate, rule.min_plus) == (rival.base, rival.mate, rival.min_plus)
+                    };
+                    if in_force.species != offspring && in_force.rule.is_some_and(|rule| ties(book[rule])) {
+                        let children = rivals
+                            .entry((pair.base, pair.mate, pair.plus))
+                            .or_insert_with(|| vec![in_force.species]);
+                        children.extend(Some(offspring).filter(|it| !children.contains(it)));
+                    }
+                    (!deadline.has_passed()).then_some(())?;
+                }
+            }
+        }
+        let ambiguity = |((base, mate, plus), children)| Ambiguity {
+            pair: Pair { base, mate, plus, link: false },
+            children,
+        };
+        self.ambiguous = rivals.into_iter().map(ambiguity).collect();
+        Some(())
+    }
+
+    fn synthesis_rules(&mut self, book: &Rulebook, deadline: &Deadline) -> Option<()> {
+        for (position, (&rule, written)) in book.rules.iter().zip(Draft::of(book).rules).enumerate() {
+            let own = Some(RuleIx::new(position));
+            let flaw = |why: &str| Flaw {
+                rule: own,
+                offspring: rule.offspring,
+                description: format!("{} = {}: {why}", written.pair(), written.offspring.text),
+            };
+            if pairs(book, rule).next().is_none() {
+                self.empty.push(flaw("the family has no member"));
+            } else if rule.min_plus > book.birth.max_plus {
+                self.empty.push(flaw("no monster reaches that plus"));
+            } else if pairs(book, rule).all(|pair| outcome(book, pair).rule != own) {
+                self.overridden.push(flaw("other rules decide all of its pairs"));
+            }
+            (!deadline.has_passed()).then_some(())?;
+        }
+        Some(())
+    }
+
+    fn natural_rules(&mut self, book: &Rulebook) {
+        for mother in book.current_species().flat_map(|species| Breeder::all(book, species)) {
+            for rule in &mother.caste.offspring {
+                let (Some(mate), Some(offspring)) = (rule.mate(), rule.child()) else { continue };
+                let fits = |&mate: &Breeder<'_>| mother.rules(Some(mate)).any(|it| std::ptr::eq(it, rule));
+                let mut mates = Breeder::all(book, mate).filter(fits).peekable();
+                let (list, why) =
+                    match (mates.peek().is_some(), mates.any(|mate| unwillingness([mother, mate]).is_none()))
+                    {
+                        (false, _) => (&mut self.empty, "the mate has no caste of a fitting sex"),
+                        (true, false) => (&mut self.overridden, "the two never mate"),
+                        (true, true) => continue,
+                    };
+                let [own, mate, child] = [mother.species, mate, offspring].map(|species| &book[species].name);
+                list.push(Flaw {
+                    rule: None,
+                    offspring,
+                    description: format!("{own} ({}) + {mate} = {child}: {why}", mother.caste.name),
+                });
+            }
+        }
+    }
+}
+
+/// What no catch leads to, at any plus and over the link. A game without habitats has no such species.
+fn unreachable(book: &Rulebook, deadline: &Deadline) -> Option<Vec<SpeciesIx>> {
+    let one = |species| Group { species: vec![species], ..Group::default() };
+    let mut ways: Vec<([Group; 2], SpeciesIx)> = match book.kind {
+        Kind::Synthesis => recipes(book).into_iter().map(|it| ([it.bases, it.mates], it.offspring)).collect(),
+        Kind::Natural => (book.current_species())
+            .flat_map(|own| {
+                book[own].castes.iter().flat_map(|caste| &caste.offspring).map(move |rule| (own, rule))
+            })
+            .filter_map(|(own, rule)| Some(([own, rule.mate().unwrap_or(own)].map(one), rule.child()?)))
+            .collect(),
+    };
+    let mut is_had: Vec<bool> =
+        book.species.iter().map(|it| book.habitats.is_empty() || !it.found_in.is_empty()).collect();
+    loop {
+        let before = ways.len();
+        ways.retain(|(parents, child)| {
+            let is_done = is_had[child.get()]
+                || parents.iter().all(|group| group.members(book).iter().any(|it| is_had[it.get()]));
+            is_had[child.get()] = is_done;
+            !is_done
+        });
+        if ways.len() == before {
+            return Some(book.current_species().filter(|species| !is_had[species.get()]).collect());
+        }
+        (!deadline.has_passed()).then_some(())?;
+    }
+}
+
+/// `None` if the deadline passes.
+pub fn audit(book: &Rulebook, deadline: &Deadline) -> Option<Audit> {
+    let mut audit = Audit { unreachable: unreachable(book, deadline)?, ..Audit::default() };
+    audit.doubtful_formulas(book, deadline)?;
+    audit.synthesis_rules(book, deadline)?;
+    audit.natural_rules(book);
+    Some(audit)
+}

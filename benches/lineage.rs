@@ -6,25 +6,15 @@
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/api/support/mod.rs"]
 mod support;
+mod timing;
 
 use std::fs::File;
 use std::process::Command;
-use std::time::Instant;
 
 use serde_json::json;
 
 use crate::support::{Backend, Database, Json, Server, herd, postgres_url, reference_data, reference_rows};
-
-fn seconds(work: impl FnOnce()) -> f64 {
-    let started = Instant::now();
-    work();
-    started.elapsed().as_secs_f64()
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
+use crate::timing::{median, seconds};
 
 /// Gives stdout and stderr.
 fn run(command: &mut Command) -> String {

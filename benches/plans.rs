@@ -8,6 +8,8 @@
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/api/support/mod.rs"]
 mod support;
+#[expect(dead_code, reason = "other benchmarks use the rest")]
+mod timing;
 
 use std::fmt::Write;
 use std::io::{BufRead, BufReader};
@@ -21,6 +23,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::support::{Backend, Database, Server, plan_cases, plan_input, reference_data};
+use crate::timing::median;
 
 const ANSWER: &str = "plans { cost optimal steps { base { key } mate { key } offspring { species { name } } } } unreachable { proven }";
 
@@ -44,11 +47,6 @@ fn timed(server: &Server, input: &Value) -> (f64, Value, bool) {
     });
     let is_proven = answer["plans"][0]["optimal"] == true || answer["unreachable"]["proven"] == true;
     (median(seconds.into()), answer["plans"][0]["cost"].clone(), is_proven)
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
 
 fn most(values: impl Iterator<Item = f64>) -> f64 {

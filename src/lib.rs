@@ -24,6 +24,7 @@ mod server;
 mod sheet;
 mod simulation;
 mod store;
+mod sync;
 #[cfg(test)]
 mod testing;
 mod web;

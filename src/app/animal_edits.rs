@@ -7,7 +7,7 @@ use super::herds::looped;
 use super::write::StableWrite;
 use super::{Code, Error, LifeEdit, Result, Session};
 use crate::breeding::{individual, may_be_parent};
-use crate::model::{Animal, ParentRole, Sex, Status, names};
+use crate::model::{Animal, ParentRole, Removable, Sex, Status, names};
 
 /// What is `None` stays as it is.
 #[derive(Debug, Default)]
@@ -203,7 +203,7 @@ impl Session {
             let message = format!("{animal} is a parent, and stays in the pedigree; retire it instead");
             return Err(Error::user(Code::Conflict, ["animal"], message));
         }
-        write.db.remove_animal(&write.stable, animal.id).await?;
+        write.db.remove(&write.stable, Removable::Animal, animal.id).await?;
         write.commit().await?;
         Ok(animal.id)
     }

@@ -10,7 +10,7 @@ use super::write::{Attempt, StableWrite, first_answer_is_gone};
 use super::{Code, Error, Result, Session, StatsInput, now};
 use crate::breeding::{self, Obstacle, Pair, Role};
 use crate::model::names::quote;
-use crate::model::{Animal, Birth, Kind, Parents, Rulebook, Sex, Status, Traits};
+use crate::model::{Animal, Birth, Kind, Parents, Removable, Rulebook, Sex, Status, Traits};
 
 #[derive(Debug, Default, Serialize)]
 pub struct BirthOrder {
@@ -286,9 +286,9 @@ impl Session {
             } else if child.revision != birth.revision {
                 return refuse("has been changed since; remove it first if you are sure");
             }
-            write.db.remove_animal(&write.stable, child.id).await?;
+            write.db.remove(&write.stable, Removable::Animal, child.id).await?;
         }
-        write.db.remove_birth(&write.stable, id).await?;
+        write.db.remove(&write.stable, Removable::Birth, id).await?;
         let mut parents = Vec::new();
         for id in birth.parents() {
             let mut parent = write.animal(id, "birth").await?;

@@ -50,6 +50,10 @@ fn draft(slug: &str, source: &str) -> Result<Draft> {
     }))
 }
 
+pub(super) fn records(slug: &str, source: &str) -> Result<Records> {
+    Ok(Records::of_book(&Rulebook::new(&draft(slug, source)?).map_err(faulty)?))
+}
+
 impl App {
     pub(super) async fn install_builtin(&self, slug: &str, source: &str) -> Result<()> {
         if self.store.read().await?.builtin_source(slug).await?.as_deref() == Some(source) {

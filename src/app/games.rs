@@ -18,8 +18,8 @@ const MAX_CACHED_VIEWS: usize = 1_000;
 #[derive(Default)]
 pub struct Cache {
     games: Mutex<HashMap<Uuid, Entry>>,
-    /// By stable, a game with that stable's own species.
-    views: Mutex<HashMap<Uuid, Arc<Game>>>,
+    /// By stable and incarnation, a game with that stable's own species.
+    views: Mutex<HashMap<(Uuid, i64), Arc<Game>>>,
 }
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl App {
         if let Some(view) = views().get(&stable).cloned().filter(is_current) {
             return Ok(view);
         }
-        let view = with_own_species(&game, &self.store.read().await?.own_species(stable).await?)?;
+        let view = with_own_species(&game, &self.store.read().await?.own_species(stable.0).await?)?;
         let mut views = views();
         if views.len() >= MAX_CACHED_VIEWS {
             views.clear();

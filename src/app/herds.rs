@@ -18,16 +18,19 @@ use crate::store;
 const MAX_CACHED_ANIMALS: usize = 3_000_000;
 const MAX_CACHED_HERDS: usize = 1_000;
 
-/// A herd and its stable's revision. Of callers that need a newer one, one reads it, and the others wait.
-type Slot = Arc<tokio::sync::Mutex<Option<(i64, Arc<Herd>)>>>;
+/// A stable's incarnation and revision.
+type Version = (i64, i64);
+
+/// A herd and its stable's version. Of callers that need a newer one, one reads it, and the others wait.
+type Slot = Arc<tokio::sync::Mutex<Option<(Version, Arc<Herd>)>>>;
 
 /// By stable, with their sizes, and the least recently used first.
 #[derive(Default)]
 pub struct Cache(Mutex<IndexMap<Uuid, (Slot, usize)>>);
 
 impl Cache {
-    /// The herd of a stable as it was last read, with that revision, unless it is being read now.
-    fn last_read(&self, stable: Uuid) -> Option<(i64, Arc<Herd>)> {
+    /// The herd of a stable as it was last read, with that version, unless it is being read now.
+    fn last_read(&self, stable: Uuid) -> Option<(Version, Arc<Herd>)> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&stable)?.0.try_lock().ok()?.clone()
     }
 
@@ -126,11 +129,11 @@ impl Session {
         let slot = self.app.herds.slot(stable, None);
         let mut kept = slot.lock().await;
         let mut db = self.app.store.snapshot().await?;
-        let revision =
-            db.stables(self.reader(), &[stable]).await?.pop().ok_or_else(stable_is_gone)?.0.revision;
+        let (now, _) = db.stables(self.reader(), &[stable]).await?.pop().ok_or_else(stable_is_gone)?;
+        let version = (now.incarnation, now.revision);
         let updated = match kept.clone() {
-            Some((since, herd)) if since == revision => return Ok(herd),
-            Some((since, herd)) if since < revision => {
+            Some((since, herd)) if since == version => return Ok(herd),
+            Some(((incarnation, since), herd)) if incarnation == now.incarnation && since < now.revision => {
                 let changed = db.members_since(stable, since).await?;
                 let removed = db.removed_since(stable, since).await?.into_iter().collect();
                 compute::blocking(move || herd.updated(changed, &removed)).await?
@@ -144,16 +147,16 @@ impl Session {
                 compute::blocking(|| Herd::new(members)).await?.ok_or_else(|| looped(stable))?
             }
         });
-        *kept = Some((revision, herd.clone()));
+        *kept = Some((version, herd.clone()));
         self.app.herds.slot(stable, Some(herd.size()));
         Ok(herd)
     }
 
     /// The herd, if it is in memory as it is now.
     pub(super) async fn herd_at_hand(&self, stable: Uuid) -> Result<Option<Arc<Herd>>> {
-        let Some((revision, herd)) = self.app.herds.last_read(stable) else { return Ok(None) };
+        let Some((version, herd)) = self.app.herds.last_read(stable) else { return Ok(None) };
         let now = self.app.store.read().await?.stables(self.reader(), &[stable]).await?.pop();
-        Ok(now.filter(|(now, _)| now.revision == revision).map(|_| herd))
+        Ok(now.filter(|(now, _)| (now.incarnation, now.revision) == version).map(|_| herd))
     }
 
     /// Answers a question about a herd, off the threads that serve requests.

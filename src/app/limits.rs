@@ -46,3 +46,20 @@ pub const REVIEW_TIME: Duration = Duration::from_secs(30);
 pub const GAMES: usize = 1_000;
 /// Of a change or a proposal.
 pub const NOTE_CHARS: usize = 4_000;
+/// In one page of a feed.
+pub const FEED_RECORDS: i32 = 10_000;
+pub const USUAL_FEED_RECORDS: i32 = 5_000;
+/// Escaped as JSON, a page of this size still fits a request's body.
+pub const FEED_PAGE_BYTES: usize = 1_500_000;
+pub const CURSOR_BYTES: usize = 4_096;
+/// The unfinished syncs of one account, their bytes in all, and the pages of each.
+pub const TRANSFERS: usize = 100;
+pub const STAGED_BYTES: i64 = 4 << 30;
+pub const MEMBERS_STAGED_BYTES: i64 = 256 << 20;
+pub const TRANSFER_PAGES: i64 = 100_000;
+/// An unfinished sync is dropped after this.
+pub const TRANSFER_AGE: Duration = Duration::from_secs(7 * 24 * 3_600);
+pub const GAME_TRANSFER_BYTES: i64 = 256 << 20;
+pub const PROPOSAL_BYTES: i64 = 8 << 20;
+/// Of one account.
+pub const OPEN_PROPOSALS: usize = 20;

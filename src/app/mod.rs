@@ -34,6 +34,7 @@ mod saved_plans;
 mod sheets;
 mod stables;
 mod studbooks;
+mod sync;
 mod write;
 
 use std::sync::Arc;
@@ -60,9 +61,11 @@ pub use self::saved_plans::SavedPlan;
 pub use self::sheets::read_plan_offline;
 pub use self::stables::{StableSettings, StableView};
 pub use self::studbooks::{ImportOrder, ImportProgress, ImportReport, inbreeding_of_file};
+pub use self::sync::{Choice, FeedPage, Mirrored, Peer, PulledGame, Pushed, StablePosition, UpstreamStatus};
 use crate::store::Store;
 pub use crate::store::{
-    AnimalCursor, AnimalFilter, AnimalOrder, Change, DatabaseUrl, EventFilter, Page, SortKey, Window,
+    AnimalCursor, AnimalFilter, AnimalOrder, Change, DatabaseUrl, EventFilter, Page, Proposal, SortKey,
+    Window,
 };
 
 /// The slug of the game that is meant where none is named.

@@ -11,7 +11,7 @@ use super::{Code, Error, GamePlan, PlanQuery, Planned, Result, Session, StableVi
 use crate::breeding::{Pair, outcome};
 use crate::formats::saved_plan;
 use crate::model::names::quote;
-use crate::model::{Animal, Birth, Status};
+use crate::model::{Animal, Birth, Removable, Status};
 use crate::planner::{Plan, Progress, Source};
 use crate::store::{self, Db, StoredAnimal, StoredPlan};
 
@@ -214,7 +214,7 @@ impl Session {
         let saved = self.own_saved_plan(reference).await?;
         let mut write = self.begin(saved.stable).await?;
         write.db.saved_plan(write.stable.account, saved.id).await?.ok_or_else(just_deleted)?;
-        write.db.remove_saved_plan(&write.stable, saved.id).await?;
+        write.db.remove(&write.stable, Removable::Plan, saved.id).await?;
         write.commit().await?;
         Ok(saved.id)
     }

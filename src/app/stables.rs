@@ -188,7 +188,7 @@ impl Session {
     }
 
     /// Refuses a stable that the caller does not own.
-    pub(super) async fn own_stable(&self, reference: &str) -> Result<StableView> {
+    pub async fn own_stable(&self, reference: &str) -> Result<StableView> {
         self.writer()?;
         Some(self.existing_stable(reference).await?)
             .filter(|view| self.owns(&view.stable))
@@ -200,7 +200,7 @@ impl Session {
     }
 
     /// A stable that is not saved yet.
-    async fn begin_blank(&self, game: &str) -> Result<StableWrite> {
+    pub(super) async fn begin_blank(&self, game: &str) -> Result<StableWrite> {
         let (account, game) = (self.writer()?, self.existing_game(game).await?);
         let (id, name) = (Uuid::now_v7(), String::new());
         let stable = Stable {
@@ -210,6 +210,8 @@ impl Session {
             name,
             revision: 1,
             published: false,
+            home: None,
+            incarnation: 0,
             day: 0,
             population_limit: USUAL_POPULATION_LIMIT,
             last_generated_tag: 0,
@@ -250,10 +252,10 @@ impl Session {
 
     /// Deletes a stable with all that is in it, and gives its id.
     pub async fn delete_stable(&self, reference: &str) -> Result<Uuid> {
-        let mut write = self.begin_on(reference).await?;
-        let id = write.stable.id;
+        let Stable { account, id, .. } = self.own_stable(reference).await?.stable;
+        let mut write = self.app.begin_anywhere(account, id).await?;
         write.db.delete_stable(&write.stable).await?;
-        write.commit().await?;
+        write.db.commit().await?;
         Ok(id)
     }
 }

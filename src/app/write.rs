@@ -63,6 +63,16 @@ pub(super) fn not_yours() -> Error {
 
 impl App {
     pub(super) async fn begin(&self, account: Uuid, stable: Uuid) -> Result<StableWrite> {
+        let write = self.begin_anywhere(account, stable).await?;
+        if write.stable.home.is_some() {
+            let message = "this stable is a read-only mirror; change it at its home, or move its home here";
+            return Err(Error::user(Code::Forbidden, [], message));
+        }
+        Ok(write)
+    }
+
+    /// Also on a mirror.
+    pub(super) async fn begin_anywhere(&self, account: Uuid, stable: Uuid) -> Result<StableWrite> {
         let mut db = self.store.write().await?;
         db.lock_stable(account, stable).await?;
         let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(stable_is_gone)?;
@@ -93,7 +103,8 @@ impl StableWrite {
         StableView { stable: self.stable.clone(), game: self.game.clone() }
     }
 
-    pub async fn commit(self) -> Result<()> {
+    pub async fn commit(mut self) -> Result<()> {
+        self.db.add_revisions(self.stable.id, &[(self.stable.revision, Uuid::new_v4())]).await?;
         Ok(self.db.commit().await?)
     }
 

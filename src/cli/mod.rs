@@ -1,5 +1,6 @@
 //! The command line. Results go to stdout; progress and warnings to stderr.
 
+mod conflicts;
 mod games;
 mod plan;
 mod plan_text;
@@ -7,6 +8,7 @@ mod review;
 mod serve;
 mod sheets;
 mod studbooks;
+mod sync;
 mod tokens;
 mod transfer;
 
@@ -59,6 +61,16 @@ enum Command {
     History(review::History),
     /// Undo a change to a game
     Revert(review::Revert),
+    /// Take the changes to a game or a stable from another instance
+    Pull(sync::Transfer),
+    /// Send the changes to a game or a stable to another instance
+    Push(sync::Push),
+    /// List a game's conflicts, and its edits that are not pushed
+    Status(conflicts::Status),
+    /// Choose between your version of records and the upstream's
+    Resolve(conflicts::Resolve),
+    /// Make a mirror writable, when the stable's home is lost
+    Claim(sync::Claim),
     /// Make, list and revoke the tokens that callers sign in with
     #[command(subcommand)]
     Token(tokens::TokenCommand),
@@ -124,6 +136,11 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Diff(diff) => diff.run(database).await,
         Command::History(history) => history.run(database).await,
         Command::Revert(revert) => revert.run(database).await,
+        Command::Pull(pull) => pull.pull(database).await,
+        Command::Push(push) => push.run(database).await,
+        Command::Status(status) => status.run(database).await,
+        Command::Resolve(resolve) => resolve.run(database).await,
+        Command::Claim(claim) => claim.run(database).await,
         Command::Token(token) => token.run(database).await,
         Command::Schema => print(Api::new().sdl()),
     }

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use ipnet::IpNet;
 
+use super::sync::Following;
 use super::{Database, Failure, Outcome, note, print};
-use crate::app::App;
+use crate::app::{App, Caller};
 use crate::server::{Origin, Origins, Server, Settings, parse_network};
 
 #[derive(Parser)]
@@ -41,6 +42,8 @@ pub struct Serve {
     /// How many requests without a token an address may make in a minute; 0 is no limit
     #[arg(long, env = "BROODBOOK_ADDRESS_RATE", default_value_t = 1_200, value_name = "N")]
     address_rate: u32,
+    #[command(flatten)]
+    following: Following,
 }
 
 const FIRST_TOKEN: &str = "broodbook token create --name NAME --role admin";
@@ -66,7 +69,7 @@ impl Serve {
         // The allocator's huge pages speed a short command up, but swell a server's memory.
         #[cfg(target_os = "linux")]
         let _ = rustix::thread::disable_transparent_huge_pages(true);
-        let url = database.url()?;
+        let (url, follow) = (database.url()?, self.following.into_follow()?);
         let settings = Settings {
             playground_assets: self.playground_assets,
             cors_origins: Origins(self.cors_origins),
@@ -86,7 +89,9 @@ impl Serve {
             let (address, notice) = (server.address()?, access_notice(app, &server).await?);
             note(format_args!("playground: http://{address}/playground\ndatabase: {url}\n{notice}"));
             print(format!("listening on http://{address}\n"))?;
+            let follower = follow.map(|follow| tokio::spawn(follow.run(app.session(Caller::Local))));
             server.run().await?;
+            follower.inspect(|task| task.abort());
             Ok(ExitCode::SUCCESS)
         };
         database.with(work).await

@@ -17,6 +17,7 @@ use super::review::OutcomeDiff;
 use super::skill::Skill;
 use super::species::Species;
 use super::stable::Stable;
+use super::sync::Proposal;
 use crate::app::{Code, Error, Page, Window};
 
 const USUAL_SIZE: u32 = 500;
@@ -146,3 +147,4 @@ connection!(ChangeConnection, ChangeEdge, Change);
 connection!(OutcomeDiffConnection, OutcomeDiffEdge, OutcomeDiff);
 connection!(RecordDiffConnection, RecordDiffEdge, RecordDiff);
 connection!(RuleConnection, RuleEdge, Rule);
+connection!(ProposalConnection, ProposalEdge, Proposal);

@@ -12,6 +12,7 @@ use super::recipe::{Outcome, Rule};
 use super::review::Audit;
 use super::skill::Skill;
 use super::species::Species;
+use super::sync::Upstream;
 use super::{int, session};
 use crate::app::{Code, Error};
 use crate::breeding::{Pair, prospects};
@@ -80,6 +81,12 @@ impl Game {
         let window = Paging { first, after, last, before }.window(ctx)?;
         let page = session(ctx).history(&self.0, record.as_deref(), window).await?;
         Ok(ChangeConnection(page.map(|change| (change.revision.to_string(), Change(change)))))
+    }
+
+    /// The instances that it has been pulled from, with the conflicts and the edits that are left. For curators.
+    async fn upstreams(&self, ctx: &Context<'_>) -> Result<Vec<Upstream>> {
+        Allowance::spend_on_export(ctx)?;
+        Ok(session(ctx).upstream_statuses(&self.0).await?.into_iter().map(Upstream).collect())
     }
 
     /// Its ambiguous pairs, its rules that do nothing, and its species that cannot be had.

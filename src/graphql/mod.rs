@@ -36,6 +36,7 @@ mod sheet;
 mod skill;
 mod species;
 mod stable;
+mod sync;
 mod values;
 
 use async_graphql::parser::types::OperationType;
@@ -75,8 +76,11 @@ impl Checked {
 
 impl Api {
     pub fn new() -> Self {
-        let builder =
-            async_graphql::Schema::build(query::Query, mutations::Mutation::default(), EmptySubscription);
+        let builder = async_graphql::Schema::build(
+            query::Query::default(),
+            mutations::Mutation::default(),
+            EmptySubscription,
+        );
         let builder =
             builder.limit_recursive_depth(guard::MAX_NESTING).limit_directives(guard::MAX_DIRECTIVES);
         Self { schema: builder.extension(allowance::Meter).finish() }

@@ -1,6 +1,6 @@
 //! The root of every query.
 
-use async_graphql::{Context, ID, Object, Result};
+use async_graphql::{Context, ID, MergedObject, Object, Result};
 
 use super::account::{Account, Token};
 use super::allowance::Allowance;
@@ -15,17 +15,22 @@ use super::saved_plan::SavedPlan;
 use super::session;
 use super::sheet::PlanSheet;
 use super::stable::Stable;
+use super::sync::SyncQuery;
 use crate::model;
 
-pub struct Query;
+/// What can be read. Names of species, skills, families and habitats match whatever their case and spacing.
+#[derive(MergedObject, Default)]
+pub struct Query(MainQuery, SyncQuery);
+
+#[derive(Default)]
+struct MainQuery;
 
 async fn pair(ctx: &Context<'_>, [a, b]: [ID; 2]) -> Result<Option<[model::Animal; 2]>> {
     Ok(session(ctx).animal(&a).await?.zip(session(ctx).animal(&b).await?).map(Into::into))
 }
 
-/// What can be read. Names of species, skills, families and habitats match whatever their case and spacing.
 #[Object]
-impl Query {
+impl MainQuery {
     /// The caller's account; null for an anonymous caller.
     async fn viewer(&self, ctx: &Context<'_>) -> Option<Account> {
         session(ctx).account().map(Account)

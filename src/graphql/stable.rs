@@ -45,6 +45,11 @@ impl Stable {
         self.0.stable.published
     }
 
+    /// For a read-only mirror, the `instance` where it is written; null where that is here.
+    async fn home(&self) -> Option<ID> {
+        self.0.stable.home.map(Into::into)
+    }
+
     /// The game whose rules its animals follow, with any species that belong to this stable alone.
     async fn game(&self) -> Game {
         Game(self.0.game.clone())

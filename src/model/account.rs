@@ -10,6 +10,11 @@ named!(
     Role { Member = "member", Curator = "curator", Admin = "admin" }
 );
 
+named!(
+    /// What has become of a member's push.
+    ProposalState { Open = "open", Accepted = "accepted", Rejected = "rejected" }
+);
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Account {
     pub id: Uuid,

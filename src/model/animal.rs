@@ -56,7 +56,7 @@ impl fmt::Display for Sex {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Status {
     Active,
     /// Used up as a parent.
@@ -271,9 +271,12 @@ impl fmt::Display for Animal {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A feed holds it as JSON, so a field that is added needs a default.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Birth {
+    #[serde(skip)]
     pub id: Uuid,
+    #[serde(skip)]
     pub stable: Uuid,
     pub base: Uuid,
     pub mate: Option<Uuid>,
@@ -288,6 +291,7 @@ pub struct Birth {
     pub link: bool,
     pub recorded_at: Timestamp,
     /// The stable's revision when it was recorded.
+    #[serde(skip)]
     pub revision: i64,
 }
 

@@ -1,5 +1,6 @@
 //! What happens in a stable as its days pass.
 
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::Activity;
@@ -21,9 +22,12 @@ impl BroodState {
 }
 
 /// A pregnancy or a clutch.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A feed holds it as JSON, so a field that is added needs a default.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Brood {
+    #[serde(skip)]
     pub id: Uuid,
+    #[serde(skip)]
     pub stable: Uuid,
     pub state: BroodState,
     /// The parent whose rule it follows, of whatever sex.
@@ -62,8 +66,10 @@ named!(EventKind {
 
 named!(Thought { Good = "good", Bad = "bad" });
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A feed holds it as JSON, so a field that is added needs a default.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
+    #[serde(skip)]
     pub id: Uuid,
     pub day: i64,
     pub kind: EventKind,

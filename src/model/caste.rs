@@ -11,7 +11,7 @@ use super::{Activity, Facet, Sex, SpeciesIx};
 
 pub const DAYS_PER_YEAR: i64 = 336;
 
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

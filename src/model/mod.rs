@@ -17,12 +17,12 @@ mod settings;
 mod stable;
 mod stats;
 
-pub use account::{Account, Role, Token};
+pub use account::{Account, ProposalState, Role, Token};
 pub use animal::{Animal, Birth, Origin, ParentRole, Parents, Sex, Status, Traits};
 pub use born::Born;
 pub use brood::{Brood, BroodState, Event, EventKind, Thought};
 pub use caste::{
-    Ability, BodyPart, Caste, DAYS_PER_YEAR, Eggs, Host, OffspringRule, SpeciesName, Temperament,
+    Ability, BodyPart, Caste, DAYS_PER_YEAR, Eggs, Host, OffspringRule, SpeciesName, Temperament, is_default,
 };
 pub use game::{Game, GameIds};
 pub use life::{Activity, Facet, Interest, Life, Personality};
@@ -34,5 +34,5 @@ pub use rulebook::{
     SpeciesIx,
 };
 pub use settings::{BirthSettings, Kind, PlusBonus, StatSettings};
-pub use stable::Stable;
+pub use stable::{Removable, Stable};
 pub use stats::{STAT_NAMES, Stats};

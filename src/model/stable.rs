@@ -2,6 +2,13 @@
 
 use uuid::Uuid;
 
+use super::life::named;
+
+named!(
+    /// What can be removed from a stable, by the name of its table.
+    Removable { Animal = "animals", Birth = "births", Plan = "saved_plans" }
+);
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stable {
     pub id: Uuid,
@@ -11,6 +18,10 @@ pub struct Stable {
     pub revision: i64,
     /// Whether everyone may read it.
     pub published: bool,
+    /// For a read-only mirror, the instance where the stable is written.
+    pub home: Option<Uuid>,
+    /// Changes when a mirror is pulled anew, and so may have other content at the same revision.
+    pub incarnation: i64,
     /// How many days have passed in it.
     pub day: i64,
     /// Holds back only the simulation.

@@ -187,6 +187,16 @@ impl Plan {
         self.monsters.len() - 1
     }
 
+    /// Whether each bred monster has one step, in their order, and all but the result are a parent once.
+    pub fn is_tree(&self) -> bool {
+        let bred = (0..self.monsters.len()).filter(|&it| self.monsters[it].source == Source::Bred);
+        let mut parents: Vec<usize> = self.steps.iter().flat_map(|step| step.parents()).collect();
+        parents.sort_unstable();
+        self.steps.len() <= MAX_STEPS
+            && bred.eq(self.steps.iter().map(|step| step.offspring))
+            && parents.into_iter().eq(0..self.result())
+    }
+
     pub fn is_optimal(&self) -> bool {
         let [cost, lower_bound] = self.costs();
         cost <= lower_bound + TOLERANCE

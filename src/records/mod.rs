@@ -214,6 +214,10 @@ impl Records {
         self.entries.iter()
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = (&Key, Uuid)> {
+        self.ids.iter().map(|(key, id)| (key, *id))
+    }
+
     pub fn settings(&self) -> Option<&Settings> {
         let Entry::Settings(settings) = self.get(SETTINGS_KEY)? else { return None };
         Some(settings)

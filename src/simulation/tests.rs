@@ -31,6 +31,8 @@ impl Farm {
         let (name, edition, habitats, day, last_generated_tag) = Default::default();
         let stable = Stable {
             published: false,
+            home: None,
+            incarnation: 0,
             id,
             account: id,
             game: game.id,

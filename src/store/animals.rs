@@ -16,7 +16,7 @@ pub struct StoredAnimal {
 }
 
 const ANIMALS: &str =
-    "SELECT a.*, s.game_id, s.own_species_count, g.revision AS game_revision, k.skill_id, k.known,
+    "SELECT a.*, s.game_id, s.own_species_count, s.incarnation, g.revision AS game_revision, k.skill_id, k.known,
     s.account_id = $1 AS is_own
     FROM animals a JOIN stables s ON s.id = a.stable_id JOIN games g ON g.id = s.game_id
     LEFT JOIN animal_skills k ON k.animal_id = a.id WHERE (s.account_id = $1 OR s.published) AND";
@@ -247,11 +247,5 @@ impl Db {
     pub async fn load_animals(&mut self, animals: &[Animal]) -> Result<()> {
         self.load("animals", &COLUMNS, animals.iter().map(row).collect()).await?;
         self.load("animal_skills", &SKILL_COLUMNS, animals.iter().flat_map(skill_rows).collect()).await
-    }
-
-    pub async fn remove_animal(&mut self, stable: &Stable, id: Uuid) -> Result<()> {
-        let events = "DELETE FROM events WHERE animal_id = $1 AND stable_id = $2";
-        self.run(Sql::with(events, values![id, stable.id])).await?;
-        self.remove(stable, "animals", id).await
     }
 }

@@ -8,7 +8,7 @@ use crate::model::{Birth, Stable};
 
 const BIRTHS: &str = "SELECT b.* FROM births b JOIN stables s ON s.id = b.stable_id WHERE (s.account_id = $1 OR s.published) AND";
 
-fn birth(row: &Row) -> Result<Birth> {
+pub(super) fn birth(row: &Row) -> Result<Birth> {
     Ok(Birth {
         id: row.get("id")?,
         stable: row.get("stable_id")?,
@@ -75,9 +75,5 @@ impl Db {
             "id, stable_id, base_id, mate_id, carrier_id, host_id, day, rule_id, seed, link, recorded_at, revision",
         ];
         self.load("births", &columns, births.iter().map(row).collect()).await
-    }
-
-    pub async fn remove_birth(&mut self, stable: &Stable, id: Uuid) -> Result<()> {
-        self.remove(stable, "births", id).await
     }
 }

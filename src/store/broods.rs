@@ -8,7 +8,7 @@ use crate::model::{Brood, BroodState, Host, Stable};
 
 const BROODS: &str = "SELECT b.* FROM broods b JOIN stables s ON s.id = b.stable_id WHERE (s.account_id = $1 OR s.published) AND";
 
-fn brood(row: &Row) -> Result<Brood> {
+pub(super) fn brood(row: &Row) -> Result<Brood> {
     Ok(Brood {
         id: row.get("id")?,
         stable: row.get("stable_id")?,

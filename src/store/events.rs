@@ -15,7 +15,7 @@ pub struct EventFilter {
     pub days: [Option<i32>; 2],
 }
 
-fn event(row: &Row) -> Result<Event> {
+pub(super) fn event(row: &Row) -> Result<Event> {
     Ok(Event {
         id: row.get("id")?,
         day: row.get("day")?,

@@ -14,8 +14,8 @@ use crate::model::{BirthSettings, Game, GameIds, Kind, PlusBonus, Rulebook, Stat
 pub struct GameHead {
     pub id: Uuid,
     pub revision: i64,
-    /// A stable that has species of its own, and how many.
-    pub own_species: Option<(Uuid, usize)>,
+    /// A stable that has species of its own, with its incarnation, and how many.
+    pub own_species: Option<((Uuid, i64), usize)>,
 }
 
 impl GameHead {
@@ -24,9 +24,10 @@ impl GameHead {
         Ok(Self { id: row.get("game_id")?, revision: row.get("game_revision")?, own_species: None })
     }
 
-    /// Reads `stable_id` and `own_species_count` too.
+    /// Reads `stable_id`, `incarnation` and `own_species_count` too.
     pub(super) fn of_stable(row: &Row) -> Result<Self> {
-        let own_species = Some((row.get("stable_id")?, row.number("own_species_count")?));
+        let own_species =
+            Some(((row.get("stable_id")?, row.get("incarnation")?), row.number("own_species_count")?));
         Ok(Self { own_species: own_species.filter(|own| own.1 > 0), ..Self::from_row(row)? })
     }
 }

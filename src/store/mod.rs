@@ -18,9 +18,13 @@ mod lineage;
 mod open;
 mod own_species;
 mod paging;
+mod proposals;
 mod saved_plans;
 mod sql;
+mod stable_feed;
 mod stables;
+mod transfers;
+mod upstreams;
 
 pub use animal_list::{AnimalCursor, AnimalFilter, AnimalOrder, SortKey};
 pub use animals::StoredAnimal;
@@ -29,8 +33,12 @@ pub use game_read::GameHead;
 pub use history::Change;
 pub use open::{DatabaseUrl, Store};
 pub use paging::{Page, Window};
+pub use proposals::{Proposal, ProposalFilter};
 pub use saved_plans::StoredPlan;
 pub use sql::Db;
+pub use stable_feed::{Changed, Position};
+pub use transfers::Transfer;
+pub use upstreams::{Seen, Upstream};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -42,6 +50,12 @@ pub enum Error {
     Migration(sqlx::migrate::MigrateError),
     #[error("the database holds something that broodbook cannot have written: {0}")]
     Corrupt(String),
+}
+
+impl Error {
+    pub fn is_broken_constraint(&self) -> bool {
+        matches!(self, Self::Database(sqlx::Error::Database(error)) if error.kind() != sqlx::error::ErrorKind::Other)
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -4,7 +4,6 @@ use uuid::Uuid;
 
 use super::Result;
 use super::sql::{Db, Row, Sql, values};
-use crate::model::Stable;
 
 pub struct StoredPlan {
     pub id: Uuid,
@@ -16,7 +15,7 @@ pub struct StoredPlan {
     pub revision: i64,
 }
 
-fn stored_plan(row: &Row) -> Result<StoredPlan> {
+pub(super) fn stored_plan(row: &Row) -> Result<StoredPlan> {
     Ok(StoredPlan {
         id: row.get("id")?,
         stable: row.get("stable_id")?,
@@ -42,9 +41,5 @@ impl Db {
         let StoredPlan { id, stable, name, query, plan, revision } = saved;
         let row = values![*id, *stable, name.as_str(), query.as_str(), plan.as_str(), *revision];
         self.upsert("saved_plans", &["id, stable_id, name, query, plan, revision"], vec![row]).await
-    }
-
-    pub async fn remove_saved_plan(&mut self, stable: &Stable, id: Uuid) -> Result<()> {
-        self.remove(stable, "saved_plans", id).await
     }
 }

@@ -4,8 +4,8 @@ use uuid::Uuid;
 
 use super::sql::{Db, Row, Sql, values};
 use super::{Error, GameHead, Page, Result, Window};
-use crate::model::Stable;
 use crate::model::names::fold;
+use crate::model::{Removable, Stable};
 
 const STABLES: &str = "SELECT s.*, s.id AS stable_id, g.revision AS game_revision, h.habitat_id FROM stables s
     JOIN games g ON g.id = s.game_id LEFT JOIN stable_habitats h ON h.stable_id = s.id WHERE (s.account_id = $1 OR s.published) AND";
@@ -23,6 +23,8 @@ fn stables(rows: &[Row]) -> Result<Vec<(Stable, GameHead)>> {
                 name: row.get("name")?,
                 revision: row.get("revision")?,
                 published: row.get("published")?,
+                home: row.get("home")?,
+                incarnation: row.get("incarnation")?,
                 day: row.get("day")?,
                 population_limit: row.number("population_limit")?,
                 last_generated_tag: row.get("last_generated_tag")?,
@@ -116,7 +118,7 @@ impl Db {
         for table in ["animals", "species"] {
             self.run(Sql::new("DELETE FROM").push(table).push("WHERE stable_id =").bind(stable.id)).await?;
         }
-        self.remove(stable, "stables", stable.id).await
+        self.run(Sql::with("DELETE FROM stables WHERE id = $1", values![stable.id])).await
     }
 
     /// The owners and ids of the stables in which a migration has left values to be worked out.
@@ -132,9 +134,21 @@ impl Db {
     }
 
     /// Deletes a row of a locked stable, and leaves a tombstone.
-    pub(super) async fn remove(&mut self, stable: &Stable, table: &'static str, id: Uuid) -> Result<()> {
-        self.run(Sql::new("DELETE FROM").push(table).push("WHERE id =").bind(id)).await?;
-        let row = values![stable.id, stable.revision, id, table];
+    pub async fn remove(&mut self, stable: &Stable, kind: Removable, id: Uuid) -> Result<()> {
+        if kind == Removable::Animal {
+            self.run(Sql::with(
+                "DELETE FROM events WHERE animal_id = $1 AND stable_id = $2",
+                values![id, stable.id],
+            ))
+            .await?;
+        }
+        self.run(
+            Sql::with("DELETE FROM", values![id, stable.id])
+                .push(kind.as_str())
+                .push("WHERE id = $1 AND stable_id = $2"),
+        )
+        .await?;
+        let row = values![stable.id, stable.revision, id, kind.as_str()];
         self.insert("tombstones", &["stable_id, revision, id, kind"], vec![row]).await
     }
 

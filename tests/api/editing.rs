@@ -17,10 +17,8 @@ tests!(
 const POND: &str = include_str!("../../examples/pond.toml");
 
 /// An edit of the game `pond` as it is now.
-fn current(server: &Caller, mut input: Value) -> Value {
-    input["game"] = "pond".into();
-    input["baseRevision"] = server.ask(r#"{ game(slug: "pond") { revision } }"#).at("revision");
-    input
+fn current(server: &Caller, input: Value) -> Value {
+    server.on_current("pond", input)
 }
 
 #[track_caller]

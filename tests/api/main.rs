@@ -33,12 +33,16 @@ mod plans;
 mod reference;
 mod reference_pedigrees;
 mod reference_raws;
+mod roles;
 mod saved_plans;
 mod schema;
 mod stables;
 mod story;
 mod studbooks;
 mod support;
+mod sync_games;
+mod sync_laws;
+mod sync_stables;
 mod upgrade;
 
 fn main() {
@@ -59,11 +63,15 @@ fn main() {
         ("reference", reference::TESTS, both),
         ("reference_pedigrees", reference_pedigrees::TESTS, both),
         ("reference_raws", reference_raws::TESTS, both),
+        ("roles", roles::TESTS, both),
         ("saved_plans", saved_plans::TESTS, both),
         ("schema", schema::TESTS, sqlite),
         ("stables", stables::TESTS, both),
         ("story", story::TESTS, both),
         ("studbooks", studbooks::TESTS, both),
+        ("sync_games", sync_games::TESTS, both),
+        ("sync_laws", sync_laws::TESTS, both),
+        ("sync_stables", sync_stables::TESTS, both),
         ("upgrade", upgrade::TESTS, both),
     ];
     let mut trials = Vec::new();

@@ -10,6 +10,7 @@ mod records;
 mod rules;
 mod stables;
 mod studbooks;
+mod sync;
 
 use async_graphql::MergedObject;
 
@@ -25,6 +26,7 @@ pub struct Mutation(
     games::GameMutations,
     records::RecordMutations,
     rules::RuleMutations,
+    sync::SyncMutations,
     accounts::AccountMutations,
 );
 

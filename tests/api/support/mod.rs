@@ -3,6 +3,7 @@
 mod cases;
 mod herds;
 mod json;
+mod peers;
 mod server;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use tempfile::TempDir;
 pub use self::cases::{plan_cases, plan_input, reference_data, reference_rows};
 pub use self::herds::{Random, herd};
 pub use self::json::{Json, all};
+pub use self::peers::{behind_tls, eventually, fake_peer};
 pub use self::server::{Caller, Server};
 
 /// The URL of a Postgres database in which tests may create schemas.
@@ -68,6 +70,20 @@ impl Database {
         }
     }
 
+    /// SQLite for Postgres, and Postgres for SQLite where there is one.
+    pub fn of_the_other_kind(&self) -> Self {
+        Self::new(if self.schema.is_none() && postgres_url().is_some() {
+            Backend::Postgres
+        } else {
+            Backend::Sqlite
+        })
+    }
+
+    /// For two SQLite databases that no server has open.
+    pub fn copy_to(&self, other: &Self) {
+        self.sql(&format!("VACUUM INTO '{}'", other.path("test.db").display())).unwrap();
+    }
+
     /// Goes behind the service's back.
     pub fn sql(&self, sql: &str) -> Result<(), sqlx::Error> {
         execute(&self.url, sql.into())
@@ -111,7 +127,13 @@ impl Database {
 
     /// Gives the exit code, stdout and stderr.
     pub fn run(&self, arguments: &[&str]) -> (i32, String, String) {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        self.run_as("", arguments)
+    }
+
+    /// With the token for a peer.
+    pub fn run_as(&self, token: &str, arguments: &[&str]) -> (i32, String, String) {
+        let Output { status, stdout, stderr } =
+            self.command(arguments).env("BROODBOOK_TOKEN", token).output().unwrap();
         (status.code().unwrap(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
     }
 

@@ -101,6 +101,7 @@ impl Caller {
     pub fn attempt(&self, mutation: &str, input: Value, selection: &str) -> Value {
         let input_type = match mutation {
             "animalRetire" | "animalRestore" | "animalRemove" => "AnimalId".to_owned(),
+            "proposalAccept" | "proposalReject" => "ProposalDecide".to_owned(),
             "savedPlanReplan" | "savedPlanDelete" => "SavedPlanId".to_owned(),
             _ => mutation[..1].to_uppercase() + &mutation[1..],
         };
@@ -117,6 +118,19 @@ impl Caller {
         let payload = self.attempt(mutation, input, selection);
         assert_eq!(payload["userErrors"], json!([]), "{mutation}");
         payload
+    }
+
+    /// Changes a game, on the basis of the revision that it has now.
+    #[track_caller]
+    pub fn edit(&self, game: &str, mutation: &str, input: Value) {
+        self.change(mutation, self.on_current(game, input), "");
+    }
+
+    pub fn on_current(&self, game: &str, mut input: Value) -> Value {
+        input["game"] = game.into();
+        input["baseRevision"] =
+            self.ask(&format!(r#"{{ game(slug: "{game}") {{ revision }} }}"#)).at("revision");
+        input
     }
 
     /// A mutation's mistakes, each as `CODE path: message`.

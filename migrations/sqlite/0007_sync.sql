@@ -1,0 +1,92 @@
+-- The same changes as in ../postgres, in SQLite's types.
+
+-- One row, by which other instances know this one at any address.
+CREATE TABLE instance (
+    id BLOB PRIMARY KEY
+) STRICT;
+
+INSERT INTO instance VALUES (randomblob(16));
+
+-- An instance that a game has been pulled from.
+CREATE TABLE upstreams (
+    id BLOB PRIMARY KEY,
+    game_id BLOB NOT NULL REFERENCES games (id),
+    instance_id BLOB NOT NULL,
+    url TEXT NOT NULL,
+    last_cursor TEXT NOT NULL,
+    -- A JSON list of keys.
+    record_order TEXT NOT NULL,
+    -- The last one that was made there from here.
+    proposal_id BLOB,
+    UNIQUE (game_id, instance_id)
+) STRICT;
+
+-- Its records as they were last seen. What differs here is a local edit, or a conflict.
+CREATE TABLE upstream_records (
+    upstream_id BLOB NOT NULL REFERENCES upstreams (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    record_id BLOB,
+    -- JSON; NULL once it is removed there.
+    record TEXT,
+    in_conflict INTEGER NOT NULL DEFAULT FALSE,
+    PRIMARY KEY (upstream_id, key)
+) STRICT;
+
+CREATE TABLE proposals (
+    id BLOB PRIMARY KEY,
+    game_id BLOB NOT NULL REFERENCES games (id),
+    author_id BLOB NOT NULL REFERENCES accounts (id),
+    -- Milliseconds since 1970.
+    created_at INTEGER NOT NULL,
+    note TEXT,
+    base_revision INTEGER NOT NULL,
+    -- JSON, and a hash of the edits in it.
+    content TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('open', 'accepted', 'rejected')),
+    curator_id BLOB REFERENCES accounts (id),
+    reply TEXT
+) STRICT;
+
+CREATE INDEX proposals_by_author ON proposals (author_id, state);
+
+-- Pages that have arrived, and are applied only together with the last.
+CREATE TABLE transfers (
+    id BLOB PRIMARY KEY,
+    account_id BLOB NOT NULL REFERENCES accounts (id),
+    subject TEXT NOT NULL,
+    first_cursor TEXT,
+    last_cursor TEXT NOT NULL,
+    pages INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    -- Milliseconds since 1970.
+    started_at INTEGER NOT NULL,
+    UNIQUE (account_id, subject)
+) STRICT;
+
+CREATE TABLE transfer_pages (
+    transfer_id BLOB NOT NULL REFERENCES transfers (id) ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    -- JSON.
+    page TEXT NOT NULL,
+    PRIMARY KEY (transfer_id, position)
+) STRICT;
+
+-- For a mirror, the instance where the stable is written.
+ALTER TABLE stables ADD COLUMN home BLOB;
+-- Random. It tells caches that a mirror was pulled anew, and may have other content at the same revision.
+ALTER TABLE stables ADD COLUMN incarnation INTEGER NOT NULL DEFAULT 0;
+
+-- A random id for each revision, which tells it from one of the same number in a restored copy.
+CREATE TABLE stable_revisions (
+    stable_id BLOB NOT NULL REFERENCES stables (id) ON DELETE CASCADE,
+    revision INTEGER NOT NULL,
+    id BLOB NOT NULL,
+    PRIMARY KEY (stable_id, revision)
+) STRICT;
+
+INSERT INTO stable_revisions SELECT id, revision, randomblob(16) FROM stables;
+
+CREATE INDEX births_by_revision ON births (stable_id, revision, id);
+CREATE INDEX broods_by_revision ON broods (stable_id, revision, id);
+CREATE INDEX events_by_revision ON events (stable_id, revision, id);

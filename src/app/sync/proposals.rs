@@ -1,0 +1,197 @@
+//! Members' pushes, which a curator accepts or rejects.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::game_feed::Header;
+use super::json;
+use crate::app::error::Mistakes;
+use crate::app::game_write::{Authorship, GameWrite, checked};
+use crate::app::stables::parse_id;
+use crate::app::{Code, Error, Page, Result, Session, Window, limits, now};
+use crate::model::names::quote;
+use crate::model::{ProposalState, Role};
+use crate::records::{Difference, Edit, Entry, Key, Records, order};
+use crate::store::{Proposal, ProposalFilter};
+
+/// What a push asks for. A proposal stores it as JSON, so a field that is added needs a default.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Content {
+    /// A key, the id that it has at the sender's, and its record before and after.
+    edits: Vec<(Key, Option<Uuid>, [Option<Entry>; 2])>,
+    order: Vec<Key>,
+    reordered: bool,
+}
+
+impl Content {
+    pub fn new(records: &Records, edits: Vec<Edit>, Header { order, reordered, .. }: Header) -> Self {
+        let with_old = |Edit { key, id, entry }| {
+            let old = records.get(&key).cloned();
+            (old != entry).then_some((key, id, [old, entry]))
+        };
+        Self { edits: edits.into_iter().filter_map(with_old).collect(), order, reordered }
+    }
+
+    pub fn applied_to(&self, records: &Records) -> Records {
+        let (mut new, old_order) = (records.clone(), records.order());
+        new.apply(self.edits.iter().map(|(key, id, [_, entry])| Edit {
+            key: key.clone(),
+            id: *id,
+            entry: entry.clone(),
+        }));
+        new.arrange(&match self.reordered {
+            true => order::interleave(&self.order, &old_order),
+            false => order::interleave(&old_order, &self.order),
+        });
+        new
+    }
+
+    fn fingerprint(&self) -> String {
+        let edits: Vec<_> = self.edits.iter().map(|(key, _, records)| (key, records)).collect();
+        hex::encode(Sha256::digest(json(&(edits, self.reordered.then_some(&self.order)))))
+    }
+}
+
+impl Session {
+    /// A repeat of an open or a rejected proposal gives that one.
+    pub(super) async fn propose(
+        &self,
+        mut write: GameWrite,
+        content: Content,
+        base: i64,
+        by: Authorship,
+        replaces: Option<&str>,
+    ) -> Result<Proposal> {
+        let (author, new, fingerprint) =
+            (self.writer()?, content.applied_to(&write.records), content.fingerprint());
+        write.check_current(&new, base, "page").await?;
+        write.check_kind(new.settings().map_or(Default::default(), |it| it.kind))?;
+        let keys = write.records.differing_keys(&new);
+        checked(new, keys).await?;
+
+        let own = |state| ProposalFilter { game: None, author: Some(author), state: Some(state) };
+        let newest = Window { from_end: true, ..Window::first(limits::LIST_ITEMS as u32) };
+        let open = write.db.proposal_page(own(ProposalState::Open), newest).await?.items;
+        let rejected = write.db.proposal_page(own(ProposalState::Rejected), newest).await?.items;
+        let replaced =
+            open.iter().find(|it| it.game == write.head.id && Some(it.id) == replaces.and_then(parse_id));
+        let is_same = |it: &&Proposal| it.game == write.head.id && it.fingerprint == fingerprint;
+        // An open one is based on an earlier revision, and may have gone stale; only a new one can be accepted.
+        let repeated =
+            open.iter().filter(|it| it.base_revision == base).chain(&rejected).find(is_same).cloned();
+        let proposal = match repeated {
+            Some(proposal) => proposal,
+            None if replaced.is_none() && open.len() >= limits::OPEN_PROPOSALS => {
+                return Err(Error::user(
+                    Code::Limit,
+                    [],
+                    format!("an account has at most {} open proposals", limits::OPEN_PROPOSALS),
+                ));
+            }
+            None => {
+                let proposal = Proposal {
+                    id: Uuid::now_v7(),
+                    game: write.head.id,
+                    slug: write.slug.clone(),
+                    author,
+                    author_name: self.account().map(|account| account.name).unwrap_or_default(),
+                    created_at: now(),
+                    note: by.note,
+                    base_revision: base,
+                    fingerprint,
+                    state: ProposalState::Open,
+                    curator_name: None,
+                    reply: None,
+                };
+                write.db.add_proposal(&proposal, json(&content)).await?;
+                proposal
+            }
+        };
+        if let Some(replaced) = replaced.filter(|it| it.id != proposal.id) {
+            write.db.delete_proposal(replaced.id).await?;
+        }
+        write.commit(false).await?;
+        Ok(proposal)
+    }
+
+    /// `None` for a curator, who sees all proposals.
+    fn only_proposals_by(&self) -> Option<Uuid> {
+        self.acting_as(Role::Curator).is_err().then(|| self.reader())
+    }
+
+    /// Oldest first. A member sees only their own.
+    pub async fn proposals(
+        &self,
+        game: Option<&str>,
+        state: Option<ProposalState>,
+        window: Window<Uuid>,
+    ) -> Result<Page<Proposal>> {
+        let game = match game {
+            Some(slug) => Some(self.existing_game(slug).await?.id),
+            None => None,
+        };
+        let filter = ProposalFilter { game, author: self.only_proposals_by(), state };
+        Ok(self.app.store.read().await?.proposal_page(filter, window).await?)
+    }
+
+    pub async fn proposal(&self, reference: &str) -> Result<Option<Proposal>> {
+        let found = self.app.store.read().await?.proposals(parse_id(reference).as_slice()).await?.pop();
+        Ok(found.filter(|proposal| self.only_proposals_by().is_none_or(|own| own == proposal.author)))
+    }
+
+    /// From the game as it was when the proposal was made.
+    pub async fn proposed_edits(&self, proposal: &Proposal) -> Result<Vec<Difference>> {
+        let content: Content = self.app.store.read().await?.proposal_content(proposal.id).await?;
+        Ok(content
+            .edits
+            .into_iter()
+            .map(|(key, _, [before, after])| Difference { key, before, after })
+            .collect())
+    }
+
+    /// An accepted proposal becomes a change by its author. That is a conflict if one of its records is newer.
+    pub async fn decide_proposal(
+        &self,
+        reference: &str,
+        accepts: bool,
+        reply: Option<&str>,
+    ) -> Result<Proposal> {
+        let (curator, mut mistakes) = (self.acting_as(Role::Curator)?, Mistakes::default());
+        let reply = mistakes.change_note(reply);
+        mistakes.check().map_err(|error| error.renamed("note", "reply"))?;
+        let unknown = || {
+            Error::user(Code::NotFound, ["proposal"], format!("there is no proposal {}", quote(reference)))
+        };
+        let found = self.proposal(reference).await?.ok_or_else(unknown)?;
+        let mut write = self.begin_existing_game(&found.slug).await?;
+        let proposal = write.db.proposals(&[found.id]).await?.pop().ok_or_else(unknown)?;
+        if proposal.state != ProposalState::Open {
+            return Err(Error::user(
+                Code::Conflict,
+                ["proposal"],
+                format!("the proposal has been {} already", proposal.state.as_str()),
+            ));
+        }
+
+        let (state, curator_name) = (
+            if accepts { ProposalState::Accepted } else { ProposalState::Rejected },
+            self.account().map(|it| it.name),
+        );
+        let mut change = None;
+        if accepts {
+            let new = write.db.proposal_content::<Content>(proposal.id).await?.applied_to(&write.records);
+            let lines = proposal
+                .note
+                .iter()
+                .cloned()
+                .chain(curator_name.iter().map(|name| format!("Accepted by {name}")));
+            let by =
+                Authorship { account: Some(proposal.author), note: Some(Vec::from_iter(lines).join("\n")) };
+            change = write.save_unchecked(new, Some((proposal.base_revision, "proposal")), by).await?;
+        }
+        write.db.decide_proposal(proposal.id, state, curator, reply.as_deref()).await?;
+        write.commit(change.is_some()).await?;
+        Ok(Proposal { state, curator_name, reply, ..proposal })
+    }
+}

@@ -1,0 +1,150 @@
+//! A stable's rows as its feed has them. They name a game's records by the sender's ids.
+//!
+//! A field that is added must be left out while it has its default, as in `records::text`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::model::{Animal, Birth, Brood, Event, Life, Removable, Sex, Stats, Status, is_default};
+use crate::records::Key;
+use crate::store::StoredPlan;
+
+/// The stable as it was when the page was read.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Header {
+    pub id: Uuid,
+    pub name: String,
+    /// A slug.
+    pub game: String,
+    /// The instance where it is written.
+    pub home: Uuid,
+    pub day: i64,
+    pub population_limit: u32,
+    pub last_generated_tag: i64,
+    pub edition: Option<Uuid>,
+    pub habitats: Option<Vec<Uuid>>,
+    pub own_species: Vec<String>,
+    /// The keys of the game's records that the page names, for a reader whose ids differ.
+    pub keys: BTreeMap<Uuid, Key>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sent {
+    pub revision: i64,
+    pub id: Uuid,
+    pub row: SentRow,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) enum SentRow {
+    /// The id is the revision's.
+    Revision,
+    Animal(Box<SentAnimal>),
+    Birth(Birth),
+    Brood(Brood),
+    Event(Event),
+    Plan {
+        name: String,
+        query: String,
+        plan: String,
+    },
+    Removed(Removable),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SentAnimal {
+    pub tag: String,
+    pub species: Uuid,
+    pub sex: Sex,
+    pub status: Status,
+    pub level: u8,
+    pub plus: u8,
+    pub parents: [Option<Uuid>; 2],
+    /// As text, which every reader of JSON leaves exact.
+    pub inbreeding: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub caste: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stats: Stats,
+    /// Those that it knows, and those that it has inherited.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skills: [Vec<Uuid>; 2],
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub born: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub birth: Option<Uuid>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attributes: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Option<(Uuid, String)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub life: Life,
+}
+
+impl From<Animal> for SentRow {
+    fn from(animal: Animal) -> Self {
+        let caste = animal.caste_name().map(String::from);
+        let Animal {
+            game,
+            tag,
+            name,
+            status,
+            traits,
+            parents,
+            inbreeding,
+            born,
+            birth,
+            attributes,
+            origin,
+            life,
+            ..
+        } = animal;
+        Self::Animal(Box::new(SentAnimal {
+            tag,
+            species: game.species_id(traits.species),
+            sex: traits.sex,
+            status,
+            level: traits.level,
+            plus: traits.plus,
+            parents: parents.both(),
+            inbreeding: inbreeding.to_string(),
+            name,
+            caste,
+            stats: traits.stats,
+            skills: [traits.known_skills, traits.inherited_skills]
+                .map(|list| list.into_iter().map(|it| game.skill_id(it)).collect()),
+            born: born.map(|born| born.to_string()),
+            birth,
+            attributes,
+            origin: origin.map(|origin| (origin.animal, origin.note)),
+            life,
+        }))
+    }
+}
+
+impl From<StoredPlan> for SentRow {
+    fn from(StoredPlan { name, query, plan, .. }: StoredPlan) -> Self {
+        Self::Plan { name, query, plan }
+    }
+}
+
+impl SentRow {
+    /// At least the ids of the game's records that it names.
+    pub fn named_ids(&self) -> Vec<Uuid> {
+        match self {
+            Self::Animal(animal) => [&animal.skills.concat()[..], &[animal.species]].concat(),
+            Self::Birth(birth) => Vec::from_iter(birth.rule),
+            Self::Brood(brood) => Vec::from_iter(brood.species),
+            Self::Plan { plan, .. } => plan.split('"').filter_map(|text| text.parse().ok()).collect(),
+            Self::Revision | Self::Event(_) | Self::Removed(_) => Vec::new(),
+        }
+    }
+}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
+use super::limits::Quota;
 use super::{App, Code, Error, Result, Session};
 use crate::model::{Account, Role, Stable};
 
@@ -60,6 +61,16 @@ impl Session {
     /// Lets a door refuse a caller before it takes in a large upload.
     pub fn check_may_write(&self) -> Result<()> {
         self.writer().map(drop)
+    }
+
+    /// For what concerns the server as a whole.
+    pub fn check_may_operate(&self) -> Result<()> {
+        self.acting_as(Role::Admin).map(drop)
+    }
+
+    /// Curators and admins have none.
+    pub(super) fn quota(&self) -> Quota {
+        if self.acting_as(Role::Curator).is_ok() { Quota::default() } else { self.app.quota }
     }
 
     pub(super) fn writer(&self) -> Result<Uuid> {

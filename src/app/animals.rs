@@ -46,6 +46,19 @@ impl Session {
         self.animal_tagged(&stable, tag).await
     }
 
+    /// The animal's id, and the animal with its ancestors within so many generations.
+    pub async fn family(&self, reference: &str, generations: u32) -> Result<Option<(Uuid, Vec<Animal>)>> {
+        let id = match parse_id(reference) {
+            None => self.animal(reference).await?.map(|animal| animal.id),
+            id => id,
+        };
+        let Some(id) = id else { return Ok(None) };
+        let turn = self.list_turn().await;
+        let stored = self.app.store.read().await?.family(self.reader(), id, generations).await?;
+        drop(turn);
+        Ok(Some((id, self.with_games(stored).await?)))
+    }
+
     /// Refuses an unknown animal, as the input's `field`.
     pub async fn existing_animal(&self, reference: &str, field: &str) -> Result<Animal> {
         let unknown =
@@ -71,6 +84,7 @@ impl Session {
             mistakes.note(Code::Invalid, "orderBy", "the cursor is of a list in another order");
         }
         mistakes.check()?;
+        let _turn = self.list_turn().await;
         let mut page =
             self.app.store.read().await?.animal_page(stable.stable.id, filter, order, window).await?;
         let animals =
@@ -88,6 +102,7 @@ impl Session {
 
     /// Oldest first.
     pub async fn births(&self, stable: &StableView, window: Window<Uuid>) -> Result<Page<Birth>> {
+        let _turn = self.list_turn().await;
         let page = self.app.store.read().await?.birth_ids(stable.stable.id, window).await?;
         let births = self.births_with_ids(&page.items).await?;
         Ok(page.with_items(births))

@@ -174,6 +174,7 @@ impl StableWrite {
             None => Some(self.fresh_tag().await?),
         };
         let tag = mistakes.finish(tag)?;
+        self.check_room(1).await?;
 
         let outcome = breeding::outcome(book, Pair::of(&base.traits, &mate.traits, order.link));
         let birth = Birth {

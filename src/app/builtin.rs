@@ -108,7 +108,8 @@ mod tests {
     #[tokio::test]
     async fn an_update_keeps_local_edits() {
         let folder = tempfile::tempdir().unwrap();
-        let app = App::open(&DatabaseUrl::Sqlite(folder.path().join("db"))).await.unwrap();
+        let app =
+            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
         let session = app.session(Caller::Local);
         let exported = async || rulebook::write(&session.existing_game("pond").await.unwrap().book);
         let canonical = |text: &str| rulebook::write(&rulebook::read(text).unwrap());

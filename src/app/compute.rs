@@ -2,16 +2,61 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
-use super::{Error, Result};
+use super::{Code, Error, Result, Session, limits};
 use crate::deadline::Deadline;
 
 /// One job for each core runs at a time; the others wait their turn.
 pub struct Pool {
     turns: Arc<Semaphore>,
+    queue: Semaphore,
+}
+
+/// Keeps one request from taking more than its share.
+pub struct Share {
+    /// How long its heavy jobs have run. The lock makes them queue one at a time, between other callers'.
+    spent: Mutex<Duration>,
+    lists: Semaphore,
+}
+
+impl Default for Share {
+    fn default() -> Self {
+        Self { spent: Mutex::default(), lists: Semaphore::new(limits::LISTS_AT_ONCE) }
+    }
+}
+
+impl Session {
+    /// Runs a heavy job, which gets `time` from when its turn comes.
+    pub(super) async fn compute<T: Send + 'static>(
+        &self,
+        time: Duration,
+        job: impl FnOnce(&Deadline) -> T + Send + 'static,
+    ) -> Result<T> {
+        let mut spent = self.share.spent.lock().await;
+        if *spent > limits::REQUEST_WORK {
+            let seconds = limits::REQUEST_WORK.as_secs();
+            return Err(Error::user(
+                Code::Limit,
+                [],
+                format!("this request has had its {seconds} seconds of heavy work; ask for less at a time"),
+            ));
+        }
+        let timed = |deadline: &_| {
+            let started = Instant::now();
+            (job(deadline), started.elapsed())
+        };
+        let (answer, elapsed) = self.app.compute.run(time, timed).await?;
+        *spent += elapsed;
+        Ok(answer)
+    }
+
+    /// To hold while reading a list that may be long, so that one request leaves connections to the others.
+    pub(super) async fn list_turn(&self) -> Option<SemaphorePermit<'_>> {
+        self.share.lists.acquire().await.ok()
+    }
 }
 
 /// A dropped future is how a caller that has gone away shows.
@@ -26,17 +71,23 @@ impl Drop for CancelOnDrop {
 impl Pool {
     pub fn new() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { turns: Arc::new(Semaphore::new(cores.max(2))) }
+        Self { turns: Arc::new(Semaphore::new(cores.max(2))), queue: Semaphore::new(limits::WAITING_JOBS) }
+    }
+
+    pub fn waiting(&self) -> usize {
+        limits::WAITING_JOBS - self.queue.available_permits()
     }
 
     /// The job's time counts from its turn.
-    pub async fn run<T, Job>(&self, time: Duration, job: Job) -> Result<T>
+    async fn run<T, Job>(&self, time: Duration, job: Job) -> Result<T>
     where
         T: Send + 'static,
         Job: FnOnce(&Deadline) -> T + Send + 'static,
     {
+        let place = self.queue.try_acquire().map_err(|_| Error::Busy)?;
         let turn =
             self.turns.clone().acquire_owned().await.map_err(|error| Error::Internal(error.to_string()))?;
+        drop(place);
         at_once(time, move |deadline| {
             let _turn = turn;
             job(deadline)
@@ -63,6 +114,20 @@ pub async fn blocking<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'stati
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::app::{App, Caller, DatabaseUrl};
+
+    #[tokio::test]
+    async fn a_request_that_has_had_its_time_gets_no_more() {
+        let folder = tempfile::tempdir().unwrap();
+        let app =
+            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let [greedy, other] = [0, 1].map(|_| app.session(Caller::Anonymous));
+        *greedy.share.spent.lock().await = Duration::from_secs(60);
+        let work = |_: &_| std::thread::sleep(Duration::from_millis(1));
+        greedy.compute(Duration::ZERO, work).await.unwrap();
+        assert_eq!(greedy.compute(Duration::ZERO, work).await.unwrap_err().code(), Some(Code::Limit));
+        other.compute(Duration::ZERO, work).await.unwrap();
+    }
 
     #[tokio::test]
     async fn a_job_is_told_when_its_caller_has_gone() {

@@ -155,6 +155,7 @@ impl Session {
         filter: EventFilter,
         window: Window<(i64, Uuid)>,
     ) -> Result<Page<Event>> {
+        let _turn = self.list_turn().await;
         Ok(self.app.store.read().await?.events(stable, filter, window).await?)
     }
 
@@ -169,6 +170,7 @@ impl Session {
         under_way: Option<bool>,
         window: Window<Uuid>,
     ) -> Result<Page<Brood>> {
+        let _turn = self.list_turn().await;
         let page = self.app.store.read().await?.brood_ids(stable.stable.id, under_way, window).await?;
         let broods = self.broods_with_ids(&page.items).await?;
         Ok(page.with_items(broods))

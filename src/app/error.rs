@@ -16,6 +16,8 @@ pub enum Error {
     Refused(Vec<UserError>),
     #[error(transparent)]
     Store(#[from] store::Error),
+    #[error("the server is too busy to take this on; try again shortly")]
+    Busy,
     #[error("internal error: {0}")]
     Internal(String),
 }
@@ -53,13 +55,21 @@ impl Error {
         errors.first().map(|error| error.code)
     }
 
+    /// Whether the service is sound, and the same request may work later.
+    pub fn is_unavailable(&self) -> bool {
+        matches!(self, Self::Busy) || matches!(self, Self::Store(error) if error.outage().is_some())
+    }
+
     /// What a remote caller is told. A failure goes to the log, and they learn nothing of SQL or paths.
     pub fn for_caller(&self) -> String {
-        if self.code().is_some() {
-            return self.to_string();
-        }
+        let outage = match self {
+            Self::Refused(_) | Self::Busy => return self.to_string(),
+            Self::Store(error) => error.outage(),
+            Self::Internal(_) => None,
+        };
         tracing::error!("{self}");
-        "the service failed to answer; its log has the cause".into()
+        outage
+            .map_or("the service failed to answer; its log has the cause".into(), |outage| outage.to_string())
     }
 
     /// For an input that has a field under another name.

@@ -60,7 +60,7 @@ impl App {
         if let Some(view) = views().get(&stable).cloned().filter(is_current) {
             return Ok(view);
         }
-        let view = with_own_species(&game, &self.store.read().await?.own_species(stable.0).await?)?;
+        let view = with_own_species(&game, &self.store.loader().await?.own_species(stable.0).await?)?;
         let mut views = views();
         if views.len() >= MAX_CACHED_VIEWS {
             views.clear();
@@ -70,11 +70,18 @@ impl App {
     }
 
     async fn shared_game_at(&self, head: GameHead) -> Result<Arc<Game>> {
-        if let Some(entry) = self.games.get(head.id).filter(|entry| entry.game.revision >= head.revision) {
-            return Ok(entry.game);
+        let cached =
+            || self.games.get(head.id).map(|entry| entry.game).filter(|game| game.revision >= head.revision);
+        if let Some(game) = cached() {
+            return Ok(game);
         }
         // A snapshot sees only what is committed; a revision that was rolled back is used again.
-        let game = self.store.snapshot().await?.game(head.id).await?;
+        let mut db = self.store.loader().await?;
+        // Of many callers that come after a change, the first has read it by now.
+        if let Some(game) = cached() {
+            return Ok(game);
+        }
+        let game = db.game(head.id).await?;
         Ok(self.games.keep(game.ok_or_else(|| store::Error::Corrupt(format!("game {}", head.id)))?))
     }
 }
@@ -143,6 +150,6 @@ impl Session {
     /// Its rulebook, as TOML.
     pub async fn export_game(&self, game: &Arc<Game>) -> Result<String> {
         let game = game.clone();
-        self.app.compute.run(limits::REVIEW_TIME, move |_| rulebook::write(&game.book)).await
+        self.compute(limits::REVIEW_TIME, move |_| rulebook::write(&game.book)).await
     }
 }

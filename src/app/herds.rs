@@ -166,7 +166,7 @@ impl Session {
         question: impl FnOnce(&Arc<Herd>) -> T + Send + 'static,
     ) -> Result<T> {
         let herd = self.herd(stable).await?;
-        self.app.compute.run(limits::LINEAGE_TIME, move |_| question(&herd)).await
+        self.compute(limits::LINEAGE_TIME, move |_| question(&herd)).await
     }
 
     /// The pool's members with their mean kinship to it, the least first.

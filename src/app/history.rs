@@ -27,6 +27,7 @@ impl Session {
 
     /// By kind, and then by key.
     pub async fn edits_of(&self, change: &Change) -> Result<Vec<Difference>> {
+        let _turn = self.list_turn().await;
         let edits = self.app.store.read().await?.edits_of(change).await?;
         let mut edits: Vec<Difference> = edits.into_iter().map(|(_, difference)| difference).collect();
         edits.sort_by_key(Difference::kind);
@@ -73,8 +74,7 @@ impl Session {
 
     pub async fn audit(&self, game: &Arc<Game>) -> Result<Audit> {
         let game = game.clone();
-        let audit =
-            self.app.compute.run(limits::REVIEW_TIME, move |deadline| review::audit(&game.book, deadline));
+        let audit = self.compute(limits::REVIEW_TIME, move |deadline| review::audit(&game.book, deadline));
         audit.await?.ok_or_else(|| Error::user(Code::Limit, [], "the time for the audit ran out"))
     }
 
@@ -94,10 +94,6 @@ impl Session {
             move |deadline: &_| review::diff(games.each_ref().map(|game| &game.book), plus, link, deadline);
         let too_much =
             || format!("more than {MAX_DIFFERING_PAIRS} pairs differ, or the time for the diff ran out");
-        self.app
-            .compute
-            .run(limits::REVIEW_TIME, job)
-            .await?
-            .ok_or_else(|| Error::user(Code::Limit, [], too_much()))
+        self.compute(limits::REVIEW_TIME, job).await?.ok_or_else(|| Error::user(Code::Limit, [], too_much()))
     }
 }

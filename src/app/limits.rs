@@ -1,4 +1,4 @@
-//! The limits on what a user may ask for. `docs/api.md` lists them.
+//! The limits on what a user may ask for. `docs/limits.md` lists them.
 
 use std::time::Duration;
 
@@ -63,3 +63,17 @@ pub const GAME_TRANSFER_BYTES: i64 = 256 << 20;
 pub const PROPOSAL_BYTES: i64 = 8 << 20;
 /// Of one account.
 pub const OPEN_PROPOSALS: usize = 20;
+/// Heavy jobs that wait for a core. A request has at most one among them.
+pub const WAITING_JOBS: usize = 128;
+/// After so much heavy work, a request begins no more.
+pub const REQUEST_WORK: Duration = Duration::from_secs(60);
+/// Of one request.
+pub const LISTS_AT_ONCE: usize = 2;
+
+/// What a member may own. `None` is no limit.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Quota {
+    pub stables: Option<usize>,
+    /// In all of their stables, living or not.
+    pub animals: Option<usize>,
+}

@@ -43,7 +43,9 @@ impl Session {
         {
             return Ok(herd.lineage.clone());
         }
+        let turn = self.list_turn().await;
         let links = self.app.store.read().await?.links(animals, direction, generations).await?;
+        drop(turn);
         let lineage = match links {
             None => return Ok(self.herd(stable).await?.lineage.clone()),
             Some(links) if links.len() <= SMALL_LINEAGE => Lineage::new(links),
@@ -61,7 +63,7 @@ impl Session {
     ) -> Result<T> {
         let answer = match lineage.pedigree().len() <= SMALL_LINEAGE {
             true => question(&lineage, &Deadline::new(limits::LINEAGE_TIME, Arc::default())),
-            false => self.app.compute.run(limits::LINEAGE_TIME, move |it| question(&lineage, it)).await?,
+            false => self.compute(limits::LINEAGE_TIME, move |it| question(&lineage, it)).await?,
         };
         answer.ok_or_else(out_of_time)
     }

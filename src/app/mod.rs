@@ -7,6 +7,7 @@ mod accounts;
 mod animal_edits;
 mod animal_input;
 mod animals;
+mod backup;
 mod births;
 mod builtin;
 mod compute;
@@ -44,6 +45,7 @@ use jiff::Timestamp;
 pub use self::access::Caller;
 pub use self::animal_edits::AnimalEdit;
 pub use self::animal_input::{NewAnimal, StatsInput};
+pub use self::backup::{back_up, restore};
 pub use self::births::{BirthOrder, Observed};
 pub use self::encounters::{EncounterOrder, Encountered};
 pub use self::error::{Code, Error, Result, UserError};
@@ -79,24 +81,27 @@ pub struct App {
     games: games::Cache,
     herds: herds::Cache,
     compute: compute::Pool,
+    quota: limits::Quota,
 }
 
-/// The app, as one caller may use it.
+/// The app, as one caller may use it in one request.
 #[derive(Clone)]
 pub struct Session {
     app: Arc<App>,
     caller: Caller,
+    share: Arc<compute::Share>,
 }
 
 impl App {
     /// Migrates the database, and installs or updates the built-in games.
-    pub async fn open(url: &DatabaseUrl) -> Result<Arc<Self>> {
+    pub async fn open(url: &DatabaseUrl, quota: limits::Quota) -> Result<Arc<Self>> {
         let store = Store::open(url).await?;
         let app = Arc::new(Self {
             store,
             games: Default::default(),
             herds: Default::default(),
             compute: compute::Pool::new(),
+            quota,
         });
         for (slug, source) in builtin::GAMES {
             app.install_builtin(slug, source).await?;
@@ -106,12 +111,16 @@ impl App {
     }
 
     pub fn session(self: &Arc<Self>, caller: Caller) -> Session {
-        Session { app: self.clone(), caller }
+        Session { app: self.clone(), caller, share: Arc::default() }
     }
 
-    /// Fails if the database does not answer.
+    pub fn waiting_jobs(&self) -> usize {
+        self.compute.waiting()
+    }
+
+    /// Fails if the database does not answer, or its disk is full.
     pub async fn check_health(&self) -> Result<()> {
-        Ok(self.store.ping().await?)
+        Ok(self.store.check_health().await?)
     }
 
     pub async fn close(&self) {

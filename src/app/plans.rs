@@ -90,11 +90,11 @@ impl Session {
             require: ids(Policy::MustUse),
             ..query.clone()
         };
-        let (compute, shared) = (&self.app.compute, game.clone());
+        let shared = game.clone();
         let answer = match game.book.kind {
             Kind::Synthesis => {
                 let planner = self.planner(&game).await?;
-                compute.run(time, move |deadline| planner.plan(&shared.book, &request, deadline)).await?
+                self.compute(time, move |deadline| planner.plan(&shared.book, &request, deadline)).await?
             }
             Kind::Natural => {
                 let may_speak = breeding::forebears_of_speakers(&game.book);
@@ -102,8 +102,7 @@ impl Session {
                     animals.iter().filter(|it| may_speak[it.traits.species.get()]).map(|it| it.id).collect();
                 let id = stable.as_ref().map(|view| view.stable.id).unwrap_or_default();
                 let kin = ancestry(&mut self.app.store.snapshot().await?, id, &ids).await?;
-                compute
-                    .run(time, move |deadline| natural::plan(&shared.book, &request, kin, deadline))
+                self.compute(time, move |deadline| natural::plan(&shared.book, &request, kin, deadline))
                     .await?
             }
         };
@@ -126,7 +125,7 @@ impl Session {
             let breedable = planner.breedable(&game.book, &traits, link);
             (animals, breedable)
         };
-        self.app.compute.run(limits::USUAL_PLAN_TIME, job).await
+        self.compute(limits::USUAL_PLAN_TIME, job).await
     }
 
     /// Plans for the cheapest species that a stable has never had, and whether that is proven.
@@ -150,7 +149,7 @@ impl Session {
             .collect();
         let planner = self.planner(&game).await?;
         let job = move |deadline: &_| planner.cheapest_of(&game.book, &request, &candidates, count, deadline);
-        let found = self.app.compute.run(time, job).await?;
+        let found = self.compute(time, job).await?;
         Ok((found.plans, found.is_complete))
     }
 }

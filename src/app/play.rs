@@ -60,6 +60,13 @@ impl StableWrite {
         attempt: Option<&Attempt>,
     ) -> Result<Played> {
         let book = &plan.game.book;
+        let catches = plan
+            .plan
+            .monsters
+            .iter()
+            .zip(&progress.animals)
+            .filter(|(it, animal)| it.is_wild() && animal.is_none());
+        self.check_room(catches.count().min(most_steps.saturating_mul(2))).await?;
         let (mut births, mut last_born) = (Vec::new(), plan.plan.result());
         for (position, step) in plan.plan.steps.iter().enumerate() {
             if progress.births[position].is_some() {

@@ -121,6 +121,7 @@ impl Planned {
 impl Session {
     /// Oldest first.
     pub async fn saved_plans(&self, stable: &StableView) -> Result<Vec<SavedPlan>> {
+        let _turn = self.list_turn().await;
         let mut db = self.app.store.snapshot().await?;
         let mut plans = Vec::new();
         for stored in db.saved_plans(stable.stable.id).await? {
@@ -130,6 +131,7 @@ impl Session {
     }
 
     pub async fn saved_plan(&self, reference: &str) -> Result<Option<SavedPlan>> {
+        let _turn = self.list_turn().await;
         let Some(id) = parse_id(reference) else { return Ok(None) };
         let Some(stored) = self.app.store.read().await?.saved_plan(self.reader(), id).await? else {
             return Ok(None);

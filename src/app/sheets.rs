@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use uuid::Uuid;
-
 use super::error::Mistakes;
 use super::{Code, Error, PlanQuery, Planned, Result, SavedPlan, Session, builtin, limits};
 use crate::deadline::Deadline;
 use crate::draw::{self, Format, Picture};
 use crate::formats::{plan_file, text};
 use crate::model::{Animal, Game, SpeciesIx};
-use crate::pedigree::Direction;
 use crate::sheet::Sheet;
 
 impl From<draw::Error> for Error {
@@ -38,10 +35,7 @@ impl Session {
             ));
         }
         let text = text::normalize(text);
-        self.app
-            .compute
-            .run(limits::USUAL_PLAN_TIME, move |deadline| Sheet::read(&game.book, &text, deadline))
-            .await
+        self.compute(limits::USUAL_PLAN_TIME, move |deadline| Sheet::read(&game.book, &text, deadline)).await
     }
 
     pub async fn read_plan(&self, game: &str, text: &str) -> Result<Sheet> {
@@ -64,8 +58,7 @@ impl Session {
             PlanQuery { stable: Some(stable.stable.id.to_string()), fresh: true, ..PlanQuery::default() };
         let (request, time) = query.check(&game.book, Some(&stable), &[], Some(SpeciesIx::new(0)))?;
         let (animals, shared) = (self.farm(&stable).await?, game.clone());
-        let plan =
-            self.app.compute.run(time, move |_| sheet.to_plan(&shared.book, &request, &animals)).await?;
+        let plan = self.compute(time, move |_| sheet.to_plan(&shared.book, &request, &animals)).await?;
         let plan = plan.map_err(|reason| Error::user(Code::Invalid, ["text"], reason))?;
         let result = &plan.monsters[plan.result()];
         (query.target, query.sex) = (game.book[result.species].name.clone(), result.sex);
@@ -77,17 +70,11 @@ impl Session {
         let mut mistakes = Mistakes::default();
         let generations = mistakes.number("generations", generations, 1..=limits::PICTURED_GENERATIONS);
         let generations = mistakes.finish(generations)?;
-        let lineage =
-            self.lineage(animal.stable, &[animal.id], Direction::Ancestors, Some(generations)).await?;
-        let ids: Vec<Uuid> = lineage
-            .relatives(&[animal.id], Direction::Ancestors, Some(generations))
-            .iter()
-            .map(|relative| relative.id)
-            .collect();
-        Ok(Picture::of_pedigree(animal, &self.animals_with_ids(&ids).await?, generations)?)
+        let family = self.family(&animal.id.to_string(), generations).await?.unwrap_or_default().1;
+        Ok(Picture::of_pedigree(animal, &family, generations)?)
     }
 
     pub async fn render(&self, picture: Picture, format: Format) -> Result<Vec<u8>> {
-        Ok(self.app.compute.run(limits::USUAL_PLAN_TIME, move |_| picture.render(format)).await??)
+        Ok(self.compute(limits::USUAL_PLAN_TIME, move |_| picture.render(format)).await??)
     }
 }

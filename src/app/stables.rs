@@ -218,7 +218,17 @@ impl Session {
             edition: None,
             habitats: None,
         };
-        Ok(StableWrite { db: self.app.store.write().await?, stable, game })
+        let (mut db, quota) = (self.app.store.write().await?, self.quota());
+        if let Some(most) = quota.stables
+            && db.stable_ids(account, Window { wants_total: true, ..Window::first(0) }).await?.total >= most
+        {
+            return Err(Error::user(
+                Code::Limit,
+                [],
+                format!("a member keeps at most {most} stables here; delete one first"),
+            ));
+        }
+        Ok(StableWrite { db, stable, game, most_animals: quota.animals })
     }
 
     /// Creates the stable that the input's `stable` names, in a transaction that goes on.
@@ -252,8 +262,8 @@ impl Session {
 
     /// Deletes a stable with all that is in it, and gives its id.
     pub async fn delete_stable(&self, reference: &str) -> Result<Uuid> {
-        let Stable { account, id, .. } = self.own_stable(reference).await?.stable;
-        let mut write = self.app.begin_anywhere(account, id).await?;
+        let id = self.own_stable(reference).await?.stable.id;
+        let mut write = self.begin_anywhere(id).await?;
         write.db.delete_stable(&write.stable).await?;
         write.db.commit().await?;
         Ok(id)

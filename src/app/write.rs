@@ -21,6 +21,8 @@ pub(super) struct StableWrite {
     /// With the revision that this transaction stamps on what it changes.
     pub stable: Stable,
     pub game: Arc<Game>,
+    /// How many animals its owner may have.
+    pub most_animals: Option<usize>,
 }
 
 /// An idempotency key, with a fingerprint of the request that it came with.
@@ -62,8 +64,21 @@ pub(super) fn not_yours() -> Error {
 }
 
 impl App {
+    /// Also on a mirror, and with no quota.
     pub(super) async fn begin(&self, account: Uuid, stable: Uuid) -> Result<StableWrite> {
-        let write = self.begin_anywhere(account, stable).await?;
+        let mut db = self.store.write().await?;
+        db.lock_stable(account, stable).await?;
+        let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(stable_is_gone)?;
+        if stable.account != account {
+            return Err(not_yours());
+        }
+        Ok(StableWrite { db, stable, game: self.game_at(head).await?, most_animals: None })
+    }
+}
+
+impl Session {
+    pub(super) async fn begin(&self, stable: Uuid) -> Result<StableWrite> {
+        let write = self.begin_anywhere(stable).await?;
         if write.stable.home.is_some() {
             let message = "this stable is a read-only mirror; change it at its home, or move its home here";
             return Err(Error::user(Code::Forbidden, [], message));
@@ -72,20 +87,11 @@ impl App {
     }
 
     /// Also on a mirror.
-    pub(super) async fn begin_anywhere(&self, account: Uuid, stable: Uuid) -> Result<StableWrite> {
-        let mut db = self.store.write().await?;
-        db.lock_stable(account, stable).await?;
-        let (stable, head) = db.stables(account, &[stable]).await?.pop().ok_or_else(stable_is_gone)?;
-        if stable.account != account {
-            return Err(not_yours());
-        }
-        Ok(StableWrite { db, stable, game: self.game_at(head).await? })
-    }
-}
-
-impl Session {
-    pub(super) async fn begin(&self, stable: Uuid) -> Result<StableWrite> {
-        self.app.begin(self.writer()?, stable).await
+    pub(super) async fn begin_anywhere(&self, stable: Uuid) -> Result<StableWrite> {
+        Ok(StableWrite {
+            most_animals: self.quota().animals,
+            ..self.app.begin(self.writer()?, stable).await?
+        })
     }
 }
 
@@ -141,8 +147,21 @@ impl StableWrite {
         Animal::new(&self.stable, &self.game, tag, traits)
     }
 
+    /// Refuses so many new animals if they would take the owner past their quota.
+    pub async fn check_room(&mut self, count: usize) -> Result<()> {
+        let Some(most) = self.most_animals.filter(|_| count > 0) else { return Ok(()) };
+        let owned = self.db.animals_owned(self.stable.account).await?;
+        let message = || {
+            format!(
+                "a member keeps at most {most} animals here, living or not; you have {owned}, and this would add {count}"
+            )
+        };
+        if owned + count <= most { Ok(()) } else { Err(Error::user(Code::Limit, [], message())) }
+    }
+
     /// Saves new animals, however many, and tells `progress` how many are done.
     pub async fn load(&mut self, animals: &[Animal], progress: impl Fn(usize)) -> Result<()> {
+        self.check_room(animals.len()).await?;
         for (batch, animals) in animals.chunks(LOADED_AT_ONCE).enumerate() {
             progress(batch * LOADED_AT_ONCE);
             self.db.load_animals(animals).await?;

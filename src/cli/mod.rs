@@ -1,5 +1,6 @@
 //! The command line. Results go to stdout; progress and warnings to stderr.
 
+mod backup;
 mod conflicts;
 mod games;
 mod plan;
@@ -19,9 +20,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
+use crate::app::limits::Quota;
 use crate::app::{App, DatabaseUrl};
 use crate::formats::text;
 use crate::graphql::Api;
@@ -74,8 +76,17 @@ enum Command {
     /// Make, list and revoke the tokens that callers sign in with
     #[command(subcommand)]
     Token(tokens::TokenCommand),
+    /// Save the whole instance to a file, also while it is served
+    Backup(backup::Backup),
+    /// Load a backup, into SQLite or Postgres
+    Restore(backup::Restore),
     /// Print the GraphQL schema
     Schema,
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Its message is all that the user is shown.
@@ -142,6 +153,13 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Resolve(resolve) => resolve.run(database).await,
         Command::Claim(claim) => claim.run(database).await,
         Command::Token(token) => token.run(database).await,
+        Command::Backup(backup) => backup.run(database).await,
+        Command::Restore(restore) => restore.run(database).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "broodbook", &mut script);
+            print(script)
+        }
         Command::Schema => print(Api::new().sdl()),
     }
 }
@@ -161,8 +179,16 @@ impl Database {
 
     /// Opens the database for `work`, and closes it afterwards.
     async fn with<T>(self, work: impl AsyncFnOnce(&Arc<App>) -> Result<T, Failure>) -> Result<T, Failure> {
+        self.with_quota(Quota::default(), work).await
+    }
+
+    async fn with_quota<T>(
+        self,
+        quota: Quota,
+        work: impl AsyncFnOnce(&Arc<App>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let url = self.url()?;
-        let app = App::open(&url).await.map_err(|error| format!("cannot open {url}: {error}"))?;
+        let app = App::open(&url, quota).await.map_err(|error| format!("cannot open {url}: {error}"))?;
         let outcome = work(&app).await;
         // A request that the shutdown gave up on may still hold a connection.
         let _ = tokio::time::timeout(std::time::Duration::from_secs(1), app.close()).await;

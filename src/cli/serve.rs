@@ -8,6 +8,7 @@ use ipnet::IpNet;
 
 use super::sync::Following;
 use super::{Database, Failure, Outcome, note, print};
+use crate::app::limits::Quota;
 use crate::app::{App, Caller};
 use crate::server::{Origin, Origins, Server, Settings, parse_network};
 
@@ -42,6 +43,19 @@ pub struct Serve {
     /// How many requests without a token an address may make in a minute; 0 is no limit
     #[arg(long, env = "BROODBOOK_ADDRESS_RATE", default_value_t = 1_200, value_name = "N")]
     address_rate: u32,
+    /// How many stables a member may have; 0 is no limit
+    #[arg(long, env = "BROODBOOK_MEMBER_STABLES", default_value_t = 100, value_name = "N")]
+    member_stables: usize,
+    /// How many animals a member may have in all; 0 is no limit
+    #[arg(long, env = "BROODBOOK_MEMBER_ANIMALS", default_value_t = 250_000, value_name = "N")]
+    member_animals: usize,
+    /// How long a client may take for a request's head, or be silent
+    #[arg(long, env = "BROODBOOK_CLIENT_TIMEOUT", default_value_t = 30, value_name = "SECONDS")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    client_timeout: u64,
+    /// Show /metrics to everyone, and not only to admins
+    #[arg(long, env = "BROODBOOK_PUBLIC_METRICS")]
+    public_metrics: bool,
     #[command(flatten)]
     following: Following,
 }
@@ -76,6 +90,8 @@ impl Serve {
             trusted_proxies: self.trusted_proxies,
             account_rate: self.account_rate,
             address_rate: self.address_rate,
+            client_timeout: std::time::Duration::from_secs(self.client_timeout),
+            public_metrics: self.public_metrics,
             bot: None,
         };
         let work = async |app: &std::sync::Arc<_>| {
@@ -94,6 +110,8 @@ impl Serve {
             follower.inspect(|task| task.abort());
             Ok(ExitCode::SUCCESS)
         };
-        database.with(work).await
+        let [stables, animals] =
+            [self.member_stables, self.member_animals].map(|most| (most > 0).then_some(most));
+        database.with_quota(Quota { stables, animals }, work).await
     }
 }

@@ -1,5 +1,6 @@
 //! Text to model and back.
 
+pub mod backup;
 pub mod monster_data;
 pub mod plan_file;
 pub mod raws;

@@ -4,23 +4,40 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
-use async_graphql::{Context, ErrorExtensionValues, ServerError, ServerResult, Value};
+use async_graphql::{Context, ServerError, ServerResult, Value};
+use tokio::sync::Notify;
+
+use super::errors::past_limit;
 
 /// The bodies of all of Dwarf Fortress's creatures are 800,000.
 const MAX_VALUES: usize = 2_000_000;
 const MAX_SEARCHES: usize = 50;
 const MAX_EXPORTS: usize = 10;
 const MAX_PICTURES: usize = 250;
+const RELATIVES_PER_VALUE: usize = 10;
 const MAX_LINEAGE_MEASURES: usize = 5_000;
 
 /// What one request has used.
 #[derive(Clone, Default)]
-pub struct Allowance(Arc<AtomicUsize>);
+pub struct Allowance(Arc<(AtomicUsize, Notify)>);
 
 impl Allowance {
     fn spend(&self, values: usize) -> ServerResult<()> {
-        self.0.fetch_add(values, Ordering::Relaxed);
-        if self.is_spent() { Err(Self::error()) } else { Ok(()) }
+        if self.0.0.fetch_add(values, Ordering::Relaxed) + values <= MAX_VALUES {
+            return Ok(());
+        }
+        self.0.1.notify_one();
+        Err(Self::error())
+    }
+
+    /// Ends when it is spent.
+    pub async fn runs_out(&self) {
+        self.0.1.notified().await;
+    }
+
+    /// For the relatives that were gone through, however few of them the answer shows.
+    pub fn spend_on_relatives(ctx: &Context<'_>, count: usize) -> async_graphql::Result<()> {
+        ctx.data_unchecked::<Self>().spend(count / RELATIVES_PER_VALUE).map_err(|error| error.message.into())
     }
 
     pub fn spend_on_search(ctx: &Context<'_>) -> async_graphql::Result<()> {
@@ -43,20 +60,18 @@ impl Allowance {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.0.load(Ordering::Relaxed) > MAX_VALUES
+        self.0.0.load(Ordering::Relaxed) > MAX_VALUES
     }
 
     pub fn error() -> ServerError {
         let message = format!(
-            "the answer would hold more than {MAX_VALUES} values, with an export counted as {}, a search as {}, a picture as {} and a kinship as {}; ask for less at a time",
+            "the answer would hold more than {MAX_VALUES} values, with an export counted as {}, a search as {}, a picture as {}, a kinship as {} and {RELATIVES_PER_VALUE} relatives as 1; ask for less at a time",
             MAX_VALUES / MAX_EXPORTS,
             MAX_VALUES / MAX_SEARCHES,
             MAX_VALUES / MAX_PICTURES,
             MAX_VALUES / MAX_LINEAGE_MEASURES
         );
-        let mut extensions = ErrorExtensionValues::default();
-        extensions.set("code", "LIMIT");
-        ServerError { extensions: Some(extensions), ..ServerError::new(message, None) }
+        past_limit(message)
     }
 }
 

@@ -49,11 +49,26 @@ pub fn split<T>(result: app::Result<T>) -> Result<(Option<T>, Vec<UserError>)> {
     }
 }
 
+const UNAVAILABLE: &str = "UNAVAILABLE";
+
+/// Whether the same request may work later.
+pub fn is_unavailable(error: &ServerError) -> bool {
+    error.extensions.as_ref().and_then(|it| it.get("code")) == Some(&UNAVAILABLE.into())
+}
+
+/// An error of the request as a whole.
+pub fn past_limit(message: String) -> ServerError {
+    let mut error = ServerError::new(message, None);
+    error.extensions.get_or_insert_default().set("code", "LIMIT");
+    error
+}
+
 /// Gives an error of the app its code, and the words that the caller may see.
 pub fn present(error: &mut ServerError) {
     let shared = error.source::<Arc<app::Error>>().map(Arc::as_ref);
     let Some(cause) = error.source::<app::Error>().or(shared) else { return };
-    let code = cause.code().map_or("INTERNAL".into(), |code| UserErrorCode::from(code).to_value());
+    let failure = if cause.is_unavailable() { UNAVAILABLE } else { "INTERNAL" };
+    let code = cause.code().map_or(failure.into(), |code| UserErrorCode::from(code).to_value());
     error.message = cause.for_caller();
     error.extensions.get_or_insert_default().set("code", code);
 }

@@ -1,20 +1,32 @@
 //! Gathers the reads that one level of a query makes into one statement.
 //!
-//! Nothing is cached, so a field after a mutation sees that mutation.
+//! Only a query reads ahead, so a field after a mutation sees that mutation.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use async_graphql::Result;
 use async_graphql::dataloader::{self, DataLoader};
-use async_graphql::runtime::{TokioSpawner, TokioTimer};
+use async_graphql::runtime::{Timer, TokioSpawner};
+use futures_util::future::BoxFuture;
 use uuid::Uuid;
 
 use crate::app::{self, Session, StableView};
 use crate::model::{Animal, Birth, Brood};
 use crate::pedigree::{Direction, Lineage, Pool};
 
-pub struct Loader(DataLoader<Batches>);
+pub struct Loader(DataLoader<Batches>, Mutex<HashMap<Uuid, Arc<Animal>>>);
+
+/// A level's fields are all started in one poll, so a batch is whole once other tasks have had their turn.
+/// A real timer would add a millisecond or two to every level.
+struct NextTurn;
+
+impl Timer for NextTurn {
+    fn delay(&self, _: Duration) -> BoxFuture<'static, ()> {
+        Box::pin(tokio::task::yield_now())
+    }
+}
 
 struct Batches(Session);
 
@@ -126,11 +138,24 @@ impl dataloader::Loader<BroodOf> for Batches {
 
 impl Loader {
     pub fn new(session: Session) -> Self {
-        Self(DataLoader::new(Batches(session), TokioSpawner::current(), TokioTimer::default()))
+        Self(DataLoader::new(Batches(session), TokioSpawner::current(), NextTurn), Mutex::default())
+    }
+
+    fn read_ahead(&self) -> MutexGuard<'_, HashMap<Uuid, Arc<Animal>>> {
+        self.1.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps animals that the query is going to ask for, and gives the one with the id.
+    pub fn keep(&self, id: Uuid, animals: Vec<Animal>) -> Option<Arc<Animal>> {
+        let mut kept = self.read_ahead();
+        kept.extend(animals.into_iter().map(|animal| (animal.id, Arc::new(animal))));
+        kept.get(&id).cloned()
     }
 
     pub async fn animal(&self, id: Option<Uuid>) -> Result<Option<Arc<Animal>>> {
-        Ok(self.animals(id).await?.pop())
+        let Some(id) = id else { return Ok(None) };
+        let kept = self.read_ahead().get(&id).cloned();
+        if kept.is_some() { Ok(kept) } else { Ok(self.0.load_one(AnimalId(id)).await?) }
     }
 
     /// In the order of `ids`, less those that have just been removed.

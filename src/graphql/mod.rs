@@ -43,8 +43,11 @@ use async_graphql::parser::types::OperationType;
 use async_graphql::{Context, EmptySubscription, Request, Response, ServerError, Value};
 
 use self::allowance::Allowance;
+pub use self::errors::is_unavailable;
 use self::loader::Loader;
 use crate::app::Session;
+
+const QUERY_TIME: std::time::Duration = std::time::Duration::from_secs(120);
 
 #[derive(Clone)]
 pub struct Api {
@@ -92,10 +95,19 @@ impl Api {
 
     /// Fails, with no data, for a request that is not valid for the schema.
     pub async fn execute(&self, session: Session, checked: Checked) -> Result<Response, Vec<ServerError>> {
-        let allowance = Allowance::default();
+        let (allowance, is_query) = (Allowance::default(), !checked.is_mutation());
         let request =
             checked.request.data(Loader::new(session.clone())).data(session).data(allowance.clone());
-        let mut response = self.schema.execute(request).await;
+        // A mutation is not cut off, because its caller could not tell how far it had got.
+        let mut response = tokio::select! {
+            biased;
+            () = allowance.runs_out(), if is_query => Response::default(),
+            response = self.schema.execute(request) => response,
+            () = tokio::time::sleep(QUERY_TIME), if is_query => {
+                let message = format!("the query took more than {} seconds", QUERY_TIME.as_secs());
+                return Ok(Response::from_errors(vec![errors::past_limit(message)]));
+            }
+        };
         if allowance.is_spent() {
             response = Response::from_errors(vec![Allowance::error()]);
         } else if response.data == Value::Null && response.errors.iter().all(|error| error.path.is_empty()) {

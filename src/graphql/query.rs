@@ -1,6 +1,6 @@
 //! The root of every query.
 
-use async_graphql::{Context, ID, MergedObject, Object, Result};
+use async_graphql::{Context, ID, Lookahead, MergedObject, Object, Result};
 
 use super::account::{Account, Token};
 use super::allowance::Allowance;
@@ -12,10 +12,10 @@ use super::kinship::{Kinship, Pairing};
 use super::plan_input::{PlanInput, PlanPayload};
 use super::review::GameDiff;
 use super::saved_plan::SavedPlan;
-use super::session;
 use super::sheet::PlanSheet;
 use super::stable::Stable;
 use super::sync::SyncQuery;
+use super::{loader, session};
 use crate::model;
 
 /// What can be read. Names of species, skills, families and habitats match whatever their case and spacing.
@@ -24,6 +24,16 @@ pub struct Query(MainQuery, SyncQuery);
 
 #[derive(Default)]
 struct MainQuery;
+
+/// Past this, most of a pedigree that is read ahead may never be asked for.
+const GENERATIONS_READ_AHEAD: u32 = 6;
+
+/// How far back a selection goes by `sire` and `dam`.
+fn generations_asked(selection: &Lookahead<'_>, so_far: u32) -> u32 {
+    let parents = ["sire", "dam"].map(|role| selection.field(role));
+    let asked = parents.iter().filter(|parent| so_far < GENERATIONS_READ_AHEAD && parent.exists());
+    asked.map(|parent| generations_asked(parent, so_far + 1)).max().unwrap_or(so_far)
+}
 
 async fn pair(ctx: &Context<'_>, [a, b]: [ID; 2]) -> Result<Option<[model::Animal; 2]>> {
     Ok(session(ctx).animal(&a).await?.zip(session(ctx).animal(&b).await?).map(Into::into))
@@ -134,7 +144,13 @@ impl MainQuery {
         ctx: &Context<'_>,
         #[graphql(desc = "Its id. Wherever an animal's id is taken, `stable name/tag` will do too.")] id: ID,
     ) -> Result<Option<Animal>> {
-        Ok(session(ctx).animal(&id).await?.map(Animal::from))
+        match generations_asked(&ctx.look_ahead(), 0) {
+            0 => Ok(session(ctx).animal(&id).await?.map(Animal::from)),
+            generations => {
+                let family = session(ctx).family(&id, generations).await?;
+                Ok(family.and_then(|(id, animals)| loader(ctx).keep(id, animals)).map(Animal))
+            }
+        }
     }
 
     /// How two animals are related; null if there is no such animal.

@@ -114,6 +114,7 @@ impl Animal {
         let generations = reach(generations)?;
         let list = move |lineage: &Lineage, id, _: &_| Some(lineage.relatives(&[id], direction, generations));
         let relatives = self.ask(ctx, (direction, generations), list).await?;
+        Allowance::spend_on_relatives(ctx, relatives.len())?;
         let node = |it: pedigree::Relative, animal| Relative { animal, generation: int(it.generation) };
         Ok(RelativeConnection(Self::page(ctx, paging, relatives, |it| it.id, node).await?))
     }

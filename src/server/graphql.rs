@@ -18,7 +18,7 @@ use serde_json::{Map, Value, json};
 use super::Shared;
 use super::refusal::Refusal;
 use crate::app::Session;
-use crate::graphql::Checked;
+use crate::graphql::{Checked, is_unavailable};
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 
@@ -117,11 +117,17 @@ async fn answer(
     let unacceptable =
         || Refusal::new(StatusCode::NOT_ACCEPTABLE, format!("the answer is {GRAPHQL_JSON} or {JSON}"));
     let media_type = accepted(headers).ok_or_else(unacceptable)?;
+    let is_query = !checked.as_ref().is_ok_and(Checked::is_mutation);
     let result = match checked {
         Ok(checked) => shared.api.execute(session, checked.with_origin(origin(headers))).await,
         Err(error) => Err(vec![error]),
     };
     Ok(match result {
+        // A client may repeat a 503 by itself, which is safe only where nothing was written.
+        Ok(response) if is_query && response.errors.iter().any(is_unavailable) => {
+            ([(header::RETRY_AFTER, "1")], respond(StatusCode::SERVICE_UNAVAILABLE, media_type, &response))
+                .into_response()
+        }
         Ok(response) => respond(StatusCode::OK, media_type, &response),
         Err(errors) => {
             // Clients of the older media type take any other status for a proxy's failure.

@@ -1,26 +1,29 @@
 //! The HTTP server: routes, health and shutdown.
 
 mod access;
+mod connections;
 mod cors;
 mod graphql;
+mod metrics;
 mod pictures;
 mod playground;
 mod proxies;
 mod rates;
 mod refusal;
+mod requests;
 mod studbooks;
 
 use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::middleware::{self, Next};
-use axum::response::{Redirect, Response};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::middleware;
+use axum::response::Redirect;
 use axum::routing::get;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
@@ -33,6 +36,7 @@ use crate::graphql::Api;
 
 /// How long requests that are under way may take to finish once a shutdown begins.
 const DRAIN_TIME: Duration = Duration::from_secs(8);
+const HEALTH_TIME: Duration = Duration::from_secs(3);
 
 pub struct Settings {
     /// A folder to serve GraphiQL from, in place of a CDN.
@@ -42,6 +46,10 @@ pub struct Settings {
     /// Requests a minute; 0 is no limit.
     pub account_rate: u32,
     pub address_rate: u32,
+    /// How long a client may take for a request's head, or be silent.
+    pub client_timeout: Duration,
+    /// Otherwise only an admin sees them.
+    pub public_metrics: bool,
     /// The routes of a bot, which checks its callers itself. Its users have accounts, so it ends the tokenless mode.
     pub bot: Option<Router>,
 }
@@ -53,6 +61,8 @@ struct Shared {
     is_loopback: bool,
     settings: Settings,
     rates: Rates,
+    load: requests::Load,
+    metrics: metrics::Metrics,
 }
 
 impl Shared {
@@ -73,7 +83,15 @@ impl Server {
         let listener = TcpListener::bind(address).await?;
         let is_loopback = listener.local_addr()?.ip().to_canonical().is_loopback();
         let rates = Rates::per_minute(settings.account_rate, settings.address_rate);
-        let shared = Arc::new(Shared { app, api: Api::new(), is_loopback, settings, rates });
+        let shared = Arc::new(Shared {
+            app,
+            api: Api::new(),
+            is_loopback,
+            settings,
+            rates,
+            load: requests::Load::new(),
+            metrics: metrics::Metrics::new(),
+        });
         Ok(Self { listener, shared, signals: Signals::new()? })
     }
 
@@ -90,6 +108,7 @@ impl Server {
         let routes = Router::new()
             .route("/", get(async || Redirect::temporary("/playground")))
             .route("/graphql", get(graphql::get).post(graphql::post))
+            .route("/metrics", get(metrics::get))
             .route("/pictures/{file}", get(pictures::get))
             .route("/stables/{stable}/animals", get(studbooks::get).put(studbooks::put))
             .merge(playground::routes())
@@ -99,45 +118,33 @@ impl Server {
             .with_state(self.shared.clone())
             .merge(self.shared.settings.bot.clone().unwrap_or_default())
             .layer(self.shared.settings.cors_origins.layer())
-            .layer(middleware::from_fn(finish))
-            .into_make_service_with_connect_info::<SocketAddr>();
-        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-        let listener =
-            axum::serve::ListenerExt::tap_io(self.listener, |stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, routes).with_graceful_shutdown(async { drop(stopped.await) });
+            .layer(middleware::from_fn_with_state(self.shared.clone(), requests::observe));
+
+        let (stop, stopped) = tokio::sync::watch::channel(false);
+        let Settings { client_timeout, trusted_proxies, .. } = &self.shared.settings;
+        let serving = connections::serve(self.listener, routes, *client_timeout, trusted_proxies, stopped);
         let deadline = async {
             self.signals.next().await;
             tracing::info!("shutting down");
-            drop(stop);
+            stop.send_replace(true);
             tokio::time::sleep(DRAIN_TIME).await;
             tracing::warn!("gave up on the requests that were still under way");
         };
         tokio::select! {
-            result = serving => result,
+            () = serving => Ok(()),
             () = deadline => Ok(()),
             () = self.shared.rates.keep_tidy() => Ok(()),
         }
     }
 }
 
-async fn health(State(shared): State<Arc<Shared>>) -> (StatusCode, &'static str) {
-    match tokio::time::timeout(Duration::from_secs(5), shared.app.check_health()).await {
-        Ok(Ok(())) => return (StatusCode::OK, "ok\n"),
-        Ok(Err(error)) => tracing::error!("health check: {error}"),
-        Err(_) => tracing::error!("health check: the database did not answer in time"),
-    }
-    (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n")
-}
-
-/// Logs each request, without its query string, which may hold a user's data.
-async fn finish(request: Request, next: Next) -> Response {
-    let (method, path, started) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
-    let mut response = next.run(request).await;
-    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if path != "/healthz" {
-        tracing::info!(%method, path, status = response.status().as_u16(), elapsed = ?started.elapsed());
-    }
-    response
+async fn health(State(shared): State<Arc<Shared>>) -> (StatusCode, String) {
+    let trouble = match tokio::time::timeout(HEALTH_TIME, shared.app.check_health()).await {
+        Ok(Ok(())) => return (StatusCode::OK, "ok\n".into()),
+        Ok(Err(error)) => error.for_caller(),
+        Err(_) => "the database does not answer".into(),
+    };
+    (StatusCode::SERVICE_UNAVAILABLE, trouble + "\n")
 }
 
 /// Registered before the server says that it is ready, so that no signal can come too early.

@@ -43,6 +43,10 @@ impl IntoResponse for Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error.code() {
+            None if error.is_unavailable() => {
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, error.for_caller())
+                    .retry_after(Duration::from_secs(1));
+            }
             None => StatusCode::INTERNAL_SERVER_ERROR,
             Some(Code::NotFound) => StatusCode::NOT_FOUND,
             Some(Code::Forbidden) => StatusCode::FORBIDDEN,

@@ -148,6 +148,24 @@ impl Db {
         StoredAnimal::group(self.all_for(ids, sql).await?)
     }
 
+    /// An animal and its ancestors within so many generations.
+    pub async fn family(&mut self, account: Uuid, id: Uuid, generations: u32) -> Result<Vec<StoredAnimal>> {
+        let within = "a.id IN (WITH RECURSIVE w (id, sire_id, dam_id, depth) AS (
+            SELECT id, sire_id, dam_id, CAST(0 AS BIGINT) FROM animals WHERE id = $2
+            UNION SELECT p.id, p.sire_id, p.dam_id, w.depth + 1 FROM w JOIN animals p ON p.id IN (w.sire_id, w.dam_id)
+            WHERE w.depth < $3) SELECT id FROM w)";
+        StoredAnimal::group(
+            self.all(Sql::with(ANIMALS, values![account, id, generations]).push(within).push(IN_ORDER))
+                .await?,
+        )
+    }
+
+    /// Of all its stables.
+    pub async fn animals_owned(&mut self, account: Uuid) -> Result<usize> {
+        let sql = "SELECT count(*) AS total FROM animals WHERE stable_id IN (SELECT id FROM stables WHERE account_id = $1)";
+        self.first(Sql::with(sql, values![account])).await?.map_or(Ok(0), |row| row.number("total"))
+    }
+
     /// Those of these animals that are in the stable.
     pub async fn animals_within(&mut self, stable: &Stable, ids: &[Uuid]) -> Result<Vec<StoredAnimal>> {
         let mut found = self.animals(stable.account, ids).await?;

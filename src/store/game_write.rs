@@ -27,10 +27,12 @@ struct Diff {
 impl Db {
     /// Raises a game's revision, and creates it with `new_id` if there is none. This locks the game.
     pub async fn lock_game(&mut self, slug: &str, new_id: Uuid) -> Result<GameHead> {
-        let sql = "INSERT INTO games (id, slug, name, revision) VALUES ($1, $2, $2, 1)
-                   ON CONFLICT (slug) DO UPDATE SET revision = games.revision + 1
-                   RETURNING id AS game_id, revision AS game_revision";
-        let row = self.first(Sql::with(sql, values![new_id, slug])).await?;
+        // Of two that create it at once, the second may clash on the id as well as on the slug.
+        let create =
+            "INSERT INTO games (id, slug, name, revision) VALUES ($1, $2, $2, 0) ON CONFLICT DO NOTHING";
+        self.run(Sql::with(create, values![new_id, slug])).await?;
+        let sql = "UPDATE games SET revision = revision + 1 WHERE slug = $1 RETURNING id AS game_id, revision AS game_revision";
+        let row = self.first(Sql::with(sql, values![slug])).await?;
         GameHead::from_row(&row.ok_or_else(|| Error::Corrupt(format!("game {slug}")))?)
     }
 

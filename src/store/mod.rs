@@ -9,9 +9,11 @@ mod births;
 mod broods;
 mod bulk;
 mod castes;
+mod dump;
 mod events;
 mod game_read;
 mod game_write;
+mod health;
 mod history;
 mod keys;
 mod lineage;
@@ -28,10 +30,12 @@ mod upstreams;
 
 pub use animal_list::{AnimalCursor, AnimalFilter, AnimalOrder, SortKey};
 pub use animals::StoredAnimal;
+pub use dump::{Column, TABLES};
 pub use events::EventFilter;
 pub use game_read::GameHead;
+pub use health::Outage;
 pub use history::Change;
-pub use open::{DatabaseUrl, Store};
+pub use open::{DatabaseUrl, Store, newest_schema};
 pub use paging::{Page, Window};
 pub use proposals::{Proposal, ProposalFilter};
 pub use saved_plans::StoredPlan;
@@ -43,7 +47,7 @@ pub use upstreams::{Seen, Upstream};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Database(#[from] sqlx::Error),
+    Database(sqlx::Error),
     #[error("the database is from a newer release of broodbook; upgrade to open it")]
     FromNewerRelease,
     #[error(transparent)]
@@ -53,6 +57,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn outage(&self) -> Option<Outage> {
+        let Self::Database(error) = self else { return None };
+        Outage::of(error)
+    }
+
     pub fn is_broken_constraint(&self) -> bool {
         matches!(self, Self::Database(sqlx::Error::Database(error)) if error.kind() != sqlx::error::ErrorKind::Other)
     }

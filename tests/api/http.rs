@@ -198,12 +198,14 @@ fn failures_reach_the_log_and_not_the_caller(database: &Database) {
     let health = || server.client.get(format!("{}/healthz", server.url)).send().unwrap().status();
     assert_eq!(health(), 200);
     database.sql("DROP TABLE stables; DROP TABLE accounts").unwrap();
-    let failure = server.send("{ stables { totalCount } }", json!({})).at("errors.0");
+    let response = server.post().json(&json!({ "query": "{ stables { totalCount } }" })).send().unwrap();
+    let id = response.headers()["x-request-id"].to_str().unwrap().to_owned();
+    let failure = response.json::<Value>().unwrap().at("errors.0");
     assert_eq!(
         [failure.at("message"), failure.at("extensions.code")],
         ["the service failed to answer; its log has the cause", "INTERNAL"]
     );
-    assert!(server.log().contains("no such table: stables"));
+    assert!(server.log().lines().any(|line| line.contains(&id) && line.contains("no such table: stables")));
     assert_eq!(health(), 503);
 }
 

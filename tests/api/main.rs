@@ -20,14 +20,18 @@ macro_rules! tests {
 
 mod access;
 mod animals;
+mod backups;
 mod births;
 mod cli;
+mod durability;
 mod editing;
 mod fortress;
 mod games;
 mod http;
 mod kinship;
+mod limits;
 mod lineage;
+mod outages;
 mod pictures;
 mod plans;
 mod reference;
@@ -50,14 +54,19 @@ fn main() {
     let modules = [
         ("access", access::TESTS, both),
         ("animals", animals::TESTS, both),
+        ("backups", backups::TESTS, both),
         ("births", births::TESTS, both),
         ("cli", cli::TESTS, both),
+        ("durability", durability::TESTS, both),
         ("editing", editing::TESTS, both),
         ("fortress", fortress::TESTS, both),
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),
         ("kinship", kinship::TESTS, both),
+        ("limits", limits::TESTS, sqlite),
         ("lineage", lineage::TESTS, both),
+        ("outages", outages::FULL_DISK_TESTS, sqlite),
+        ("restart", outages::TESTS, &[Backend::Postgres]),
         ("pictures", pictures::TESTS, both),
         ("plans", plans::TESTS, both),
         ("reference", reference::TESTS, both),
@@ -81,7 +90,8 @@ fn main() {
         {
             let is_postgres = backend == Backend::Postgres;
             let is_ignored = is_postgres && postgres_url().is_none()
-                || module.starts_with("reference") && reference_data().is_none();
+                || module.starts_with("reference") && reference_data().is_none()
+                || module == "restart" && outages::postgres_switch().is_none();
             let name = format!("{module}::{name}::{}", if is_postgres { "postgres" } else { "sqlite" });
             let run = move || {
                 test(&Database::new(backend));

@@ -162,7 +162,7 @@ impl Session {
         self.writer()?;
         let options = order.options.clone();
         let read = move |_: &_| studbook::read(&bytes, &options, Scope::Everything);
-        let book = self.app.compute.run(limits::HERD_TIME, read).await?.map_err(|fault| refusal([fault]))?;
+        let book = self.compute(limits::HERD_TIME, read).await?.map_err(|fault| refusal([fault]))?;
         progress(ImportProgress::Checking(book.tags.len()));
 
         let (mut write, is_new_stable) = self.begin_import(order).await?;
@@ -216,6 +216,7 @@ impl Session {
 
     async fn all_animals(&self, stable: &str) -> Result<(StableView, Vec<Animal>)> {
         let id = self.existing_stable(stable).await?.stable.id;
+        let _turn = self.list_turn().await;
         let mut db = self.app.store.snapshot().await?;
         let (stable, head) =
             db.stables(self.reader(), &[id]).await?.pop().ok_or_else(super::write::stable_is_gone)?;
@@ -237,7 +238,7 @@ impl Session {
                 .for_each(|it| writer.push(it, it.parents.both().map(|id| tag(id).unwrap_or_default())));
             writer.finish()
         };
-        self.app.compute.run(limits::HERD_TIME, write).await
+        self.compute(limits::HERD_TIME, write).await
     }
 
     /// Every animal's inbreeding as CSV.

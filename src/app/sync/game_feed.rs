@@ -139,6 +139,6 @@ impl Session {
         }
         let edited = db.edited_between(game.id, 0, game.revision).await?;
         drop(db);
-        self.app.compute.run(limits::REVIEW_TIME, move |_| Some(page(&game, head, after, edited, size))).await
+        self.compute(limits::REVIEW_TIME, move |_| Some(page(&game, head, after, edited, size))).await
     }
 }

@@ -273,7 +273,7 @@ impl Session {
         let (id, head) = (header.id, arrival.page.cursor.parse::<Cursor>()?);
         let shared_game = self.existing_game(&header.game).await?;
         let mut write = match has_copy {
-            true => self.app.begin_anywhere(arrival.account, id).await?,
+            true => self.begin_anywhere(id).await?,
             false => self.begin_blank(&header.game).await?,
         };
         let mut pages = arrival.pages(&mut write.db).await?;
@@ -338,7 +338,7 @@ impl Session {
     /// Makes a mirror writable, for when its home is lost. What the old home writes can never be merged.
     pub async fn claim(&self, reference: &str) -> Result<StableView> {
         let view = self.own_stable(reference).await?;
-        self.app.begin_anywhere(view.stable.account, view.stable.id).await?.commit_home(None).await
+        self.begin_anywhere(view.stable.id).await?.commit_home(None).await
     }
 }
 

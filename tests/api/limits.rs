@@ -1,0 +1,173 @@
+//! The limits that keep one caller from starving the others. `http` has those on a query's text.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::support::{Caller, Database, Json, Server, eventually, herd};
+
+tests!(
+    a_member_has_so_many_stables_and_animals,
+    expensive_fields_count_toward_a_querys_cost,
+    an_overloaded_server_sheds_work,
+    slow_clients_are_dropped,
+    metrics_are_for_admins_unless_made_public,
+    shells_get_completions,
+);
+
+/// Its proof takes far longer than any test.
+const ENDLESS_PLAN: &str = r#"plan(input: { target: "DarkDrium", habitats: ["Oasis", "Pirate"], plus: 99, count: 20, timeLimitMs: 30000,
+    skills: ["HealUsAll", "GigaSlash", "Hellblast", "BigBang", "MegaMagic"] }) { userErrors { message } }"#;
+
+fn serve(database: &Database, options: &[&str]) -> Server {
+    Server::start(database, &[&["--listen", "127.0.0.1:0"], options].concat(), "error")
+}
+
+fn metric(server: &Caller, name: &str) -> usize {
+    let text = server.request(Method::GET, "/metrics").send().unwrap().text().unwrap();
+    text.lines()
+        .find_map(|line| line.strip_prefix(&format!("broodbook_{name} ")))
+        .unwrap_or_else(|| panic!("{text}"))
+        .parse()
+        .unwrap()
+}
+
+/// Begins a request, and leaves it open.
+fn begin(server: &Caller, length: usize, body: &str) -> TcpStream {
+    let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let head = "POST /graphql HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json";
+    write!(stream, "{head}\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
+    stream
+}
+
+fn a_member_has_so_many_stables_and_animals(database: &Database) {
+    let server = serve(database, &["--member-stables", "2", "--member-animals", "3"]);
+    let token = database.token("ann", "member");
+    let (ann, curator) = (server.with_token(&token), server.with_token(&database.token("cleo", "curator")));
+    ann.stable("a", &["m Slime M", "f Slime F"]);
+    ann.stable("b", &["x Slime M"]);
+    assert_eq!(
+        ann.refusal("stableCreate", json!({ "name": "c" })),
+        ["LIMIT : a member keeps at most 2 stables here; delete one first"]
+    );
+    for (mutation, input) in [
+        ("animalsAdd", json!({ "stable": "b", "animals": [{ "species": "Slime", "sex": "MALE" }] })),
+        ("birthRecord", json!({ "base": "a/m", "mate": "a/f" })),
+        ("animalCopy", json!({ "animal": "a/m", "stable": "b" })),
+        ("stableImport", json!({ "stable": "b", "csv": "id,sire,dam,species\n1,,,Slime" })),
+        ("planPlay", json!({ "plan": { "stable": "b", "target": "Dracky" } })),
+    ] {
+        let refusal = ann.refusal(mutation, input).concat();
+        assert!(
+            refusal.starts_with("LIMIT : a member keeps at most 3 animals here, living or not; you have 3"),
+            "{mutation}: {refusal}"
+        );
+    }
+    ann.change("stableDelete", json!({ "stable": "b" }), "");
+    let home = database.of_the_other_kind();
+    home.animals("book", "id,sire,dam\n1,,\n2,,");
+    assert!(home.run_as(&token, &["push", &server.url, "--stable", "book"]).2.contains("at most 3 animals"));
+    ann.change("birthRecord", json!({ "base": "a/m", "mate": "a/f" }), "");
+    ["a", "b", "c"].iter().for_each(|name| _ = curator.stable(name, &["m Slime M", "f Slime F"]));
+}
+
+fn expensive_fields_count_toward_a_querys_cost(database: &Database) {
+    database.animals("herd", herd(20, 500, Some(5)));
+    let server = database.serve();
+    let plans = String::from_iter((0..200).map(|at| format!("p{at}: {ENDLESS_PLAN} ")));
+    let nested = "descendants(first: 1000) { nodes { animal { descendants(first: 10) { nodes { animal { descendants(first: 0) { totalCount } } } } } } }";
+    for query in [
+        format!("{{ {plans} }}"),
+        format!(r#"{{ stable(id: "herd") {{ animal(tag: "2") {{ {nested} }} }} }}"#),
+    ] {
+        let answer = server.send(&query, json!({}));
+        assert_eq!(
+            (answer.at("data"), answer.at("errors.*.extensions.code")),
+            (json!(null), json!(["LIMIT"]))
+        );
+    }
+
+    // Within the limit, a request's plans run one at a time, and leave the other turns to other callers.
+    let body = json!({ "query": format!("{{ {} }}", plans.split_once("p40:").unwrap().0) }).to_string();
+    let _greedy = begin(&server, body.len(), &body);
+    eventually(|| metric(&server, "requests_running") == 1);
+    assert_eq!(server.plan(json!({ "target": "RainHawk" }), "plans { cost }").at("plans.0.cost"), 5.0);
+    assert_eq!([metric(&server, "requests_running"), metric(&server, "heavy_jobs_waiting")], [1, 0]);
+}
+
+fn an_overloaded_server_sheds_work(database: &Database) {
+    let server = serve(database, &["--client-timeout", "600"]);
+    let ask = |query: &str| {
+        let response = server.post().json(&json!({ "query": query })).send().unwrap();
+        (
+            response.status().as_u16(),
+            response.headers().contains_key("retry-after"),
+            response.text().unwrap().contains("too busy"),
+        )
+    };
+    let (look_up, plan) =
+        ("{ game { slug } }", r#"{ plan(input: { target: "RainHawk" }) { plans { cost } } }"#);
+    let (body, mut clients) = (json!({ "query": format!("{{ {ENDLESS_PLAN} }}") }).to_string(), Vec::new());
+    eventually(|| {
+        clients.extend((0..16).map(|_| begin(&server, body.len(), &body)));
+        metric(&server, "heavy_jobs_waiting") == 128
+    });
+    assert_eq!([ask(plan), ask(look_up)], [(503, true, true), (200, false, false)]);
+    clients.clear();
+    eventually(|| metric(&server, "requests_running") == 0);
+    assert_eq!(ask(plan).0, 200);
+
+    clients.extend((0..384).map(|_| begin(&server, 10, "")));
+    eventually(|| metric(&server, "requests_running") == 384);
+    assert_eq!(ask(look_up), (503, true, true));
+    assert_eq!(server.request(Method::GET, "/healthz").send().unwrap().status(), 200);
+    clients.clear();
+    eventually(|| ask(look_up).0 == 200);
+}
+
+fn slow_clients_are_dropped(database: &Database) {
+    let server = serve(database, &["--client-timeout", "1"]);
+    let answer = |mut stream: TcpStream| {
+        let mut text = String::new();
+        stream.set_read_timeout(Some(std::time::Duration::from_secs(100))).unwrap();
+        stream.read_to_string(&mut text).map(|_| text).unwrap()
+    };
+    let mut half_a_head = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    half_a_head.write_all(b"POST /graphql HTTP/1.1\r\nHost: loc").unwrap();
+    let (silent, mut trickling) = (begin(&server, 1_000, "{"), begin(&server, 100_000, "{"));
+    eventually(|| trickling.write_all(b" ").is_err());
+    assert!(answer(half_a_head).is_empty() && answer(silent).contains("the body came too slowly"));
+
+    if cfg!(target_os = "linux") {
+        let body = json!({ "query": "{ a: game { rulebook } b: game { rulebook } c: game { rulebook } }" })
+            .to_string();
+        let mut never_reading = begin(&server, body.len(), &body);
+        let again = format!(
+            "POST /graphql HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        eventually(|| never_reading.write_all(again.as_bytes()).is_err());
+    }
+}
+
+fn metrics_are_for_admins_unless_made_public(database: &Database) {
+    let (server, public) = (database.serve(), serve(database, &["--public-metrics"]));
+    let [member, admin] = ["member", "admin"].map(|role| server.with_token(&database.token(role, role)));
+    let get = |caller: &Caller, path| caller.request(Method::GET, path).send().unwrap();
+    assert_eq!(
+        [&*server, &member, &admin, &public].map(|caller| get(caller, "/metrics").status().as_u16()),
+        [403, 403, 200, 200]
+    );
+    (0..3).for_each(|_| _ = get(&admin, "/stables/hush/animals"));
+    assert_eq!(metric(&admin, r#"requests_total{route="/stables/{stable}/animals",status="404"}"#), 3);
+    assert_eq!(metric(&admin, r#"request_duration_seconds_count{route="/metrics"}"#), 4);
+}
+
+fn shells_get_completions(database: &Database) {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = database.output(&["completions", shell]);
+        assert!(script.contains("inbreeding") && script.contains("trusted-proxy"), "{shell}");
+    }
+}

@@ -6,6 +6,10 @@ services:
       BROODBOOK_DATABASE: postgres://broodbook@postgres/broodbook
       # Kept out of the URL, where some characters would need escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for Postgres}
+      # The Discord bot is on if one of the first two is set.
+      BROODBOOK_DISCORD_TOKEN: ${BROODBOOK_DISCORD_TOKEN:-}
+      BROODBOOK_DISCORD_PUBLIC_KEY: ${BROODBOOK_DISCORD_PUBLIC_KEY:-}
+      BROODBOOK_DISCORD_PLAYGROUND_URL: ${BROODBOOK_DISCORD_PLAYGROUND_URL:-}
     ports:
       - 127.0.0.1:8080:8080
     depends_on:

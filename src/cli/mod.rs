@@ -1,5 +1,6 @@
 //! The command line. Results go to stdout; progress and warnings to stderr.
 
+mod discord;
 mod games;
 mod plan;
 mod plan_text;
@@ -53,6 +54,9 @@ enum Command {
     /// Make, list and revoke the tokens that callers sign in with
     #[command(subcommand)]
     Token(tokens::TokenCommand),
+    /// Set up the Discord bot
+    #[command(subcommand)]
+    Discord(discord::DiscordCommand),
     /// Print the GraphQL schema
     Schema,
 }
@@ -112,6 +116,7 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Export(export) => export.run(database).await,
         Command::Inbreeding(inbreeding) => inbreeding.run(database).await,
         Command::Token(token) => token.run(database).await,
+        Command::Discord(discord) => discord.run().await,
         Command::Schema => print(Api::new().sdl()),
     }
 }

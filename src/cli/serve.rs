@@ -8,6 +8,7 @@ use ipnet::IpNet;
 
 use super::{Database, Failure, Outcome, note, print};
 use crate::app::App;
+use crate::discord::Bot;
 use crate::server::{Origin, Origins, Server, Settings, parse_network};
 
 #[derive(Parser)]
@@ -76,6 +77,8 @@ impl Serve {
             bot: None,
         };
         let work = async |app: &std::sync::Arc<_>| {
+            let bot = Bot::from_environment(app)?;
+            let settings = Settings { bot: bot.as_ref().map(Bot::routes), ..settings };
             let server = Server::bind(std::sync::Arc::clone(app), &self.listen, settings).await;
             let server = server.map_err(|error| {
                 format!(
@@ -85,8 +88,12 @@ impl Serve {
             })?;
             let (address, notice) = (server.address()?, access_notice(app, &server).await?);
             note(format_args!("playground: http://{address}/playground\ndatabase: {url}\n{notice}"));
+            bot.iter().for_each(|bot| note(format_args!("discord: {}", bot.describe(address))));
             print(format!("listening on http://{address}\n"))?;
-            server.run().await?;
+            match bot {
+                Some(bot) => bot.run_beside(server.run()).await?,
+                None => server.run().await?,
+            }
             Ok(ExitCode::SUCCESS)
         };
         database.with(work).await

@@ -9,6 +9,7 @@ mod births;
 mod broods;
 mod bulk;
 mod castes;
+mod discord;
 mod events;
 mod game_read;
 mod game_write;

@@ -22,6 +22,7 @@ mod access;
 mod animals;
 mod births;
 mod cli;
+mod discord;
 mod fortress;
 mod games;
 mod http;
@@ -47,6 +48,11 @@ fn main() {
         ("animals", animals::TESTS, both),
         ("births", births::TESTS, both),
         ("cli", cli::TESTS, both),
+        ("discord::commands", discord::commands::TESTS, both),
+        ("discord::delivery", discord::delivery::TESTS, sqlite),
+        ("discord::members", discord::members::TESTS, both),
+        ("discord::plans", discord::plans::TESTS, both),
+        ("discord::transports", discord::transports::TESTS, sqlite),
         ("fortress", fortress::TESTS, both),
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),

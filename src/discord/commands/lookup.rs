@@ -1,0 +1,134 @@
+//! `/monster` and `/pair`.
+
+use std::sync::Arc;
+
+use super::{Context, percent};
+use crate::app::{Code, Error, Result};
+use crate::breeding::{Pair, Prospect, Recipe, prospects};
+use crate::discord::arguments::Arguments;
+use crate::discord::reply::Reply;
+use crate::model::names::list;
+use crate::model::{Game, Kind, Rulebook, SpeciesIx};
+use crate::planner::instructions::where_found;
+
+/// The game, with any species that the caller's stable has of its own.
+async fn game(context: &Context<'_>) -> Result<Arc<Game>> {
+    let stable = context.session.discord_stable(&context.game).await?;
+    Ok(stable.map_or_else(|| context.game.clone(), |stable| stable.game))
+}
+
+pub fn species(book: &Rulebook, name: &str) -> Result<SpeciesIx> {
+    book.names.species.find(name).map_err(|unknown| Error::user(Code::NotFound, ["species"], unknown))
+}
+
+/// `2`, or `2 to 5`.
+fn span([least, most]: [u32; 2]) -> String {
+    if least == most { least.to_string() } else { format!("{least} to {most}") }
+}
+
+pub async fn monster(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
+    let game = game(context).await?;
+    let (book, species) = (&game.book, species(&game.book, arguments.text("species"))?);
+    let facts = &book[species];
+    let mut reply = Reply::new(&facts.name);
+    reply.entry("Family", &book[facts.family].name);
+    let places = where_found(book, &facts.found_in);
+    reply.entry("Caught in", if places.is_empty() { "no world" } else { &places });
+    match book.kind {
+        Kind::Synthesis => recipes(&mut reply, book, species, &context.session.planner(&game).await?.recipes),
+        Kind::Natural => offspring_rules(&mut reply, book, species),
+    }
+    Ok(reply)
+}
+
+fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, recipes: &[Recipe]) {
+    let facts = &book[species];
+    if !facts.skills.is_empty() {
+        reply.entry("Skills", list(facts.skills.iter().map(|&skill| &book[skill].name), "and"));
+    }
+    reply.entry("Level cap", format!("{} at +0", facts.max_level));
+    reply.entry("Born female", format!("{}%", facts.female_percent));
+
+    let recipes = Vec::from_iter(recipes.iter().filter(|recipe| !recipe.keeps_base()));
+    let giving = Vec::from_iter(recipes.iter().filter(|recipe| recipe.offspring == species));
+    reply.heading("Recipes (base + mate)");
+    reply.lines(giving.iter().map(|recipe| format!("• {}", recipe.describe(book))));
+    reply.lines(giving.is_empty().then_some("None: it is born only to a base of its own species."));
+
+    let mut offspring = Vec::from_iter(
+        recipes.iter().filter(|it| it.takes(book, species)).map(|it| &book[it.offspring].name),
+    );
+    offspring.sort();
+    offspring.dedup();
+    reply.heading("A parent of");
+    reply.lines((!offspring.is_empty()).then(|| list(offspring, "and")));
+}
+
+fn offspring_rules(reply: &mut Reply, book: &Rulebook, species: SpeciesIx) {
+    reply.entry("Castes", list(book[species].castes.iter().map(|caste| caste.name.to_lowercase()), "and"));
+    let (mut born_by, mut parent_in) = (Vec::new(), Vec::new());
+    for mother in book.current_species() {
+        for rule in book[mother].castes.iter().flat_map(|caste| &caste.offspring) {
+            let lines = match rule.child() {
+                Some(child) if child == species => &mut born_by,
+                Some(_) if mother == species || rule.mate() == Some(species) => &mut parent_in,
+                _ => continue,
+            };
+            let mate = rule.mate().map_or(" alone".into(), |mate| format!(" + {}", book[mate].name));
+            let child = rule.child().map_or("", |child| &book[child].name);
+            let litter = span(rule.litter);
+            let line = format!(
+                "• {}{mate} = {child}, {litter} after about {} days",
+                book[mother].name, rule.gestation
+            );
+            lines.extend((!lines.contains(&line)).then_some(line));
+        }
+    }
+    reply.heading("Born of (mother + mate)");
+    reply.lines(born_by);
+    reply.heading("A parent in");
+    reply.lines(parent_in);
+}
+
+pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
+    let game = game(context).await?;
+    let book = &game.book;
+    let (base, mate) = (species(book, arguments.text("base"))?, species(book, arguments.text("mate"))?);
+    let (plus, most) = (arguments.number("plus").unwrap_or(0), book.birth.max_plus);
+    let too_high =
+        || Error::user(Code::Invalid, ["plus"], format!("plus must be from 0 to {most}, not {plus}"));
+    let plus = u8::try_from(plus).ok().filter(|&plus| plus <= most).ok_or_else(too_high)?;
+    let pair = Pair { base, mate, plus, link: arguments.flag("link") };
+
+    let mut reply = Reply::new(format!("{} + {}", book[base].name, book[mate].name));
+    let outcomes = prospects::of_species(book, pair);
+    reply.lines(outcomes.is_empty().then_some("They have no young together."));
+    outcomes.iter().for_each(|prospect| outcome(&mut reply, book, prospect));
+    if book.kind == Kind::Synthesis {
+        let child = |pair| Prospect::of_synthesis(book, pair).species.map_or("", |child| &book[child].name);
+        let higher = (plus..=most).map(|plus| Pair { plus, ..pair }).find(|&it| child(it) != child(pair));
+        let others = [
+            higher.map(|it| (format!("If a parent is +{} or more", it.plus), it)),
+            Some(("Over the link cable".into(), Pair { link: true, ..pair })),
+            Some((format!("With {} as the base", book[mate].name), Pair { base: mate, mate: base, ..pair })),
+        ];
+        let others = others.into_iter().flatten().filter(|(_, other)| child(*other) != child(pair));
+        reply.lines(others.map(|(condition, other)| format!("{condition}, they give {}.", child(other))));
+    }
+    Ok(reply)
+}
+
+fn outcome(reply: &mut Reply, book: &Rulebook, prospect: &Prospect) {
+    let (child, odds) =
+        (prospect.species.map_or("No young", |it| &book[it].name), percent(prospect.probability));
+    match (book.kind, prospect.gestation) {
+        (Kind::Synthesis, _) => reply.entry(child, "is their child."),
+        (_, None) => reply.entry(child, format!("from {odds} of matings.")),
+        (_, Some(days)) => {
+            reply.entry(
+                child,
+                format!("from {odds} of matings: {} after {} days.", span(prospect.litter), span(days)),
+            );
+        }
+    }
+}

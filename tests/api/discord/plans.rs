@@ -1,0 +1,109 @@
+use serde_json::json;
+
+use super::chat::{ASKER, Chat, OTHER};
+use crate::support::{Database, Json, all};
+
+tests!(
+    a_plan_starts_from_the_stable_and_its_worlds,
+    every_step_of_a_long_plan_is_on_some_page,
+    a_saved_plan_is_ticked_off_by_its_owner_alone,
+    a_saved_plan_follows_what_happens_beside_it,
+);
+
+fn a_plan_starts_from_the_stable_and_its_worlds(database: &Database) {
+    let chat = Chat::by_http(database);
+    let plan = |options| chat.say(ASKER, "plan", options);
+    chat.add(ASKER, r#"Slime M +4 "Slib", Slime F"#);
+    plan(json!({ "target": "KingSlime" })).has_png().says("(1 breed, 0 catches)").says("Take Slib");
+    assert!(
+        !plan(json!({ "target": "KingSlime", "keep": "Slib" })).says("**Step 1.**").text().contains("Slib")
+    );
+    plan(json!({ "target": "KingSlime", "skills": "Antidote" })).says("KingSlime learns Antidote");
+    assert_eq!(plan(json!({ "target": "Slime" })).says("You already own").button("Save plan"), None);
+    plan(json!({ "target": "KingSlim", "worlds": "Oasys" })).says("mean KingSlime").says("mean Oasis");
+
+    plan(json!({ "target": "Dracky" })).says("Catch any Dracky in Pirate");
+    chat.say(ASKER, "stable worlds", json!({ "worlds": "oasis", "edition": "cobi" }))
+        .says("**Worlds** Oasis\n**Edition** Cobi");
+    assert!(!plan(json!({ "target": "Dracky" })).text().contains("in Pirate"));
+    plan(json!({ "target": "DarkDrium" })).says("There is no plan").says("• open");
+    chat.say(ASKER, "stable worlds", json!({ "reset": true })).says("**Worlds** all");
+}
+
+fn every_step_of_a_long_plan_is_on_some_page(database: &Database) {
+    let mut chat = Chat::by_http(database);
+    let first = chat.say(ASKER, "plan", json!({ "target": "DarkDrium", "worlds": "Oasis, Pirate" }));
+    first.says("114 breeds").has_png();
+    chat.restart(database);
+
+    let copy = chat.press(OTHER, &first, "Last");
+    assert!(copy.says("**Step 114.**").message.is_private && copy.position != first.position);
+    assert_eq!(
+        (copy.button("Save plan"), chat.press(OTHER, &copy, "Previous").position),
+        (None, copy.position)
+    );
+
+    let (mut text, position, mut page) = (first.text(), first.position, first);
+    assert_eq!(page.button("Previous"), None);
+    while page.button("Next").is_some() {
+        page = chat.press(ASKER, &page, "Next");
+        assert_eq!(page.has_png().position, position);
+        text = text + "\n" + &page.text();
+    }
+    let input = json!({ "target": "DarkDrium", "habitats": ["Oasis", "Pirate"] });
+    let steps =
+        all(&chat.server.plan(input, "plans { steps { instructions } }").at("plans.0.steps.*.instructions"));
+    let expected = steps.iter().zip(1..).map(|(sentences, number)| {
+        format!(
+            "**Step {number}.** {}",
+            Vec::from_iter(all(sentences).iter().map(|it| it.text(""))).join(" ")
+        )
+    });
+    assert_eq!(
+        Vec::from_iter(text.lines().filter(|line| line.starts_with("**Step "))),
+        Vec::from_iter(expected)
+    );
+    chat.press(ASKER, &page, "Save plan").says("0 of 114 steps done");
+}
+
+fn a_saved_plan_is_ticked_off_by_its_owner_alone(database: &Database) {
+    let mut chat = Chat::by_http(database);
+    let plan = chat.say(ASKER, "plan", json!({ "target": "RainHawk" }));
+    assert!(chat.press(OTHER, &plan, "Save plan").says("only the member who asked").message.is_private);
+    chat.restart(database);
+    chat.press(ASKER, &plan, "Save plan");
+    let saved = chat.press(ASKER, &plan, "Save plan");
+    saved.says("RainHawk: 0 of 2 steps done").has_png();
+    chat.say(ASKER, "plans show", json!({})).says("1 saved plan\n");
+    chat.press(OTHER, &saved, "Tick off step 1").says("only the member who asked");
+    chat.list(ASKER).says("0 monsters");
+
+    chat.press(ASKER, &saved, "Tick off step 1").says("1 of 2 steps done").says("Step 1 gave you");
+    let again = chat.press(ASKER, &saved, "Tick off step 1");
+    again.says("1 of 2 steps done").says("nothing changed");
+    let done = chat.press(ASKER, &again, "Tick off step 2");
+    assert_eq!(done.says("2 of 2 steps done").message.body["components"], json!([]));
+    chat.list(ASKER).says("1 monster\n").says("RainHawk");
+    chat.list(OTHER).says("0 monsters");
+}
+
+fn a_saved_plan_follows_what_happens_beside_it(database: &Database) {
+    let chat = Chat::by_http(database);
+    chat.add(ASKER, "Slime M +4, Slime F");
+    let saved = chat.press(ASKER, &chat.say(ASKER, "plan", json!({ "target": "KingSlime" })), "Save plan");
+    chat.say(ASKER, "stable remove", json!({ "monsters": "2" }));
+    let failed = chat.press(ASKER, &saved, "Tick off step 1");
+    assert!(failed.says("Slime (tag 2) is gone").message.is_private && failed.position != saved.position);
+    let shown = chat.say(ASKER, "plans show", json!({ "plan": "kingslime" }));
+    assert_eq!(shown.says("/plans replan").has_png().button("Tick off step 1"), None);
+
+    let id = chat.choices(ASKER, "plans replan", "plan", "king").text("0.value");
+    chat.say(OTHER, "plans delete", json!({ "plan": id })).says("you have no saved plan");
+    let replanned = chat.say(ASKER, "plans replan", json!({ "plan": id }));
+    replanned.says("Catch a female Slime");
+    chat.add(ASKER, "Slime F");
+    chat.say(ASKER, "breed", json!({ "base": "1", "mate": "3" }));
+    chat.say(ASKER, "plans show", json!({})).says("KingSlime: 1 of 1 step done");
+    chat.say(ASKER, "plans delete", json!({ "plan": id })).says("Deleted the plan KingSlime");
+    chat.press(ASKER, &replanned, "Tick off step 1").says("has been deleted");
+}

@@ -32,7 +32,7 @@ pub fn escape(text: &str) -> String {
             '-' | '+' => at == 0,
             '.' => at == digits && at > 0 && text[at + 1..].starts_with(' '),
             // Links and emoji.
-            ':' => !text[at + 1..].starts_with(' '),
+            ':' => text[at + 1..].starts_with(|next| next != ' '),
             _ => false,
         };
         escaped.extend(is_markup.then_some('\\'));

@@ -47,9 +47,15 @@ fn bold(text: impl Display) -> String {
     format!("**{}**", escape(&clip(&text.to_string(), TITLE_LENGTH / 2)))
 }
 
-/// Ends a message of `app`, which is a clause, as a sentence. Its first word may be a name, so its case stays.
+/// Makes a sentence of a message of `app`, which is a clause. One that may begin with a name keeps its case.
 pub fn sentence(clause: &str) -> String {
-    if clause.ends_with(['.', '?', '!']) { clause.into() } else { format!("{clause}.") }
+    const OPENERS: [&str; 9] = ["a ", "an ", "no ", "only ", "the ", "there ", "this ", "you ", "your "];
+    let mut sentence = clause.to_owned();
+    if OPENERS.iter().any(|opener| clause.starts_with(opener)) {
+        sentence[..1].make_ascii_uppercase();
+    }
+    sentence.extend((!clause.ends_with(['.', '?', '!'])).then_some('.'));
+    sentence
 }
 
 impl Reply {

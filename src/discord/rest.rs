@@ -164,6 +164,7 @@ impl Rest {
             if body["global"] == true || headers.contains_key("x-ratelimit-global") {
                 self.pause_all(wait);
             }
+            tracing::info!(?wait, "met a rate limit of Discord's");
             return Err(Error::RateLimited(wait));
         } else if status == StatusCode::UNAUTHORIZED && call.is_as_bot {
             return Err(Error::BadToken);

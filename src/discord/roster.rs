@@ -6,6 +6,7 @@ use crate::model::names::quote;
 
 /// Phones curl the quotes that are typed on them.
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+const LEVEL: [&str; 4] = ["level", "lvl", "lv", "l"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
@@ -69,18 +70,30 @@ fn entry(text: &str) -> Result<(Entry, usize), &'static str> {
     // The marks of a plan file need no space before them. Keyboards add a selector to ♂ and ♀.
     let spaced = |text: String, mark: &str| text.replace(mark, &format!(" {mark}"));
     let rest = ["+", "(", "♂", "♀"].into_iter().fold(rest.replace('\u{fe0f}', ""), spaced);
-    let mut words = Vec::from_iter(rest.split_whitespace());
+    let mut words: Vec<String> = Vec::new();
+    for word in rest.split_whitespace() {
+        match words.last_mut() {
+            // `level 15` is one part.
+            Some(last) if LEVEL.contains(&last.to_lowercase().as_str()) && word.parse::<u32>().is_ok() => {
+                last.push_str(word)
+            }
+            _ => words.push(word.into()),
+        }
+    }
     let (mut found_sex, mut plus, mut level, mut count) = (None, None, None, None);
-    while let [_, .., last] = words[..] {
+    while let [_, .., last] = &words[..] {
         let word = last.to_lowercase();
         let is_part = fill(&mut found_sex, sex(&word))
             || fill(&mut plus, number_after(&["+"], &word))
-            || fill(&mut level, number_after(&["level", "lvl", "lv", "l"], &word))
+            || fill(&mut level, number_after(&LEVEL, &word))
             || fill(&mut count, number_after(&["x", "×"], &word));
         if !is_part {
             break;
         }
         words.pop();
+    }
+    if words.len() > 1 && fill(&mut found_sex, sex(&words[0].to_lowercase())) {
+        words.remove(0);
     }
     let sex = found_sex
         .ok_or(r#"must be a species and then M or F, which only +2, L15, x3 or a "name" may follow"#)?;
@@ -108,6 +121,7 @@ mod tests {
         for text in [
             r#"cave toad F +2 L15 "Al, Jr""#,
             "cave toad “Al, Jr” lv15 +2 female,",
+            r#"Female cave toad Level 15 +2 "Al, Jr""#,
             r#"cave toad(f)+2 l15 "Al, Jr""#,
         ] {
             assert_eq!(parse(text).unwrap(), std::slice::from_ref(&toad), "{text}");

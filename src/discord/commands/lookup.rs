@@ -33,7 +33,7 @@ pub async fn monster(context: &Context<'_>, arguments: &Arguments) -> Result<Rep
     let mut reply = Reply::new(&facts.name);
     reply.entry("Family", &book[facts.family].name);
     let places = where_found(book, &facts.found_in);
-    reply.entry("Caught in", if places.is_empty() { "no world" } else { &places });
+    reply.entry("Caught in", if places.is_empty() { "no world; it must be bred or given" } else { &places });
     match book.kind {
         Kind::Synthesis => recipes(&mut reply, book, species, &context.session.planner(&game).await?.recipes),
         Kind::Natural => offspring_rules(&mut reply, book, species),

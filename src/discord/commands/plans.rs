@@ -32,7 +32,7 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     let plan = match planned.answer.as_deref() {
         Ok([plan, ..]) => plan,
         Ok([]) => return Ok(Reply::new("No plan was found")),
-        Err(unreachable) => return Ok(no_plan(book, unreachable)),
+        Err(unreachable) => return Ok(no_plan(unreachable)),
     };
     let mut reply = Reply::new(plan.summary(book));
     reply.line(if plan.is_optimal() {
@@ -58,12 +58,10 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     Ok(reply)
 }
 
-fn no_plan(book: &Rulebook, unreachable: &Unreachable) -> Reply {
+fn no_plan(unreachable: &Unreachable) -> Reply {
     let mut reply =
         Reply::new(if unreachable.proven { "There is no plan" } else { "No plan was found in time" });
     reply.line(sentence(&unreachable.reason));
-    reply.heading("Any one of these opens a way");
-    reply.lines(unreachable.openings.iter().map(|opening| format!("• {}", opening.describe(book))));
     reply
 }
 

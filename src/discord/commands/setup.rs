@@ -28,10 +28,10 @@ pub async fn token(context: &Context<'_>) -> Result<Reply> {
     reply.is_secret = true;
     reply.line("Whoever has it can read and change your stables. It is shown once, and your earlier tokens no longer work.");
     reply.markup(match &context.settings.playground {
-        Some(url) => format!("Open <{url}>, and paste this under **Headers**:"),
-        None => "Open the playground of this bot's server, and paste this under **Headers**:".into(),
+        Some(url) => format!("Open <{url}>, and paste this into its **Token** box:"),
+        None => "Open the playground of this bot's server, and paste this into its **Token** box:".into(),
     });
-    reply.code(&format!(r#"{{ "Authorization": "Bearer {}" }}"#, issued.secret));
+    reply.code(&issued.secret);
     reply.line("This query then lists your stable:");
     let name = serde_json::json!(stable.stable.name);
     reply.code(&format!(

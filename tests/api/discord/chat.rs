@@ -174,7 +174,9 @@ impl Chat {
     /// Makes an interaction known to the mock. `original` is the message whose button was pressed.
     pub fn announce(&self, payload: &Value, original: Option<usize>) {
         let exchange = Exchange { payload: payload.clone(), response: None, original, written: Vec::new() };
-        self.discord.change(|world| { world.exchanges.entry(payload.text("token")).or_insert(exchange); });
+        self.discord.change(|world| {
+            world.exchanges.entry(payload.text("token")).or_insert(exchange);
+        });
     }
 
     /// Gives the first response.
@@ -234,9 +236,18 @@ impl Chat {
         self.deliver(&self.typed(member, name, &json!({ option: text }), Some(option))).at("data.choices")
     }
 
+    #[track_caller]
+    pub fn wait_for_log(&self, part: &str) {
+        let is_there = (0..6_000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            self.server.log().contains(part)
+        });
+        assert!(is_there, "no {part:?} in {}", self.server.log());
+    }
+
     pub fn token(&self, member: Member) -> String {
         let reply = self.say(member, "token", json!({}));
         assert!(reply.message.is_private);
-        reply.text().split(['"', ' ']).find(|word| word.starts_with("bbk_")).unwrap().into()
+        reply.text().lines().find(|line| line.starts_with("bbk_")).unwrap().into()
     }
 }

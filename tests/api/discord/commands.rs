@@ -91,7 +91,7 @@ fn a_family_is_bred_drawn_and_compared(database: &Database) {
     let born = breed(json!({ "base": "Catfly", "mate": "DarkEye" }));
     assert!(
         chat.press(OTHER, born.says("Grizzly is born"), "Undo")
-            .says("only the member who asked")
+            .says("Only the member who asked")
             .message
             .is_private
     );
@@ -123,7 +123,7 @@ fn names_stay_plain_text(database: &Database) {
     let seen = [
         chat.add(ASKER, r#"Slime M +4 "@everyone", Slime F "**x**""#),
         chat.list(ASKER),
-        chat.say(ASKER, "plan", json!({ "target": "KingSlime" })),
+        chat.say(ASKER, "plan", json!({ "target": "KingSlime", "fresh": true })),
         chat.say(ASKER, "kinship", json!({ "first": "@everyone", "second": "**x**" })),
         chat.say(ASKER, "monster", json!({ "species": "**x** @everyone" })),
         chat.say(

@@ -8,6 +8,7 @@ tests!(
     the_mock_refuses_what_discord_would,
     the_deferral_does_not_wait_for_the_work,
     rate_limits_and_passing_faults_are_waited_out,
+    a_global_rate_limit_holds_up_every_answer,
     a_failure_after_the_deferral_is_answered,
     a_picture_that_cannot_be_sent_leaves_the_steps,
     no_token_reaches_the_log,
@@ -70,6 +71,17 @@ fn rate_limits_and_passing_faults_are_waited_out(database: &Database) {
     }
 }
 
+fn a_global_rate_limit_holds_up_every_answer(database: &Database) {
+    let chat = Chat::by_http(database);
+    chat.discord.fail_with([Fault::GlobalLimit(1.5)]);
+    let first = chat.payload(ASKER, "help", json!({}));
+    chat.deliver(&first);
+    chat.wait_for_log("met a rate limit");
+    // The mock fails the test if either answer comes before the limit has passed.
+    chat.list(OTHER).says("0 monsters");
+    chat.written(&first, 0).says("Commands");
+}
+
 fn a_failure_after_the_deferral_is_answered(database: &Database) {
     let chat = Chat::by_http(database);
     chat.discord.fail_with([Fault::Status(400)]);
@@ -78,7 +90,7 @@ fn a_failure_after_the_deferral_is_answered(database: &Database) {
     for table in ["stables", "discord_answers"] {
         database.sql(&format!("ALTER TABLE {table} RENAME TO lost_{table}")).unwrap();
         let failed = chat.list(ASKER);
-        assert_eq!(failed.text(), "That did not work\nthe service failed to answer; its log has the cause.");
+        assert_eq!(failed.text(), "That did not work\nThe service failed to answer; its log has the cause.");
         assert!(chat.server.log().contains(&format!("no such table: {table}")));
     }
     assert_eq!(chat.choices(ASKER, "breed", "base", ""), json!([]));
@@ -126,6 +138,6 @@ fn no_token_reaches_the_log(database: &Database) {
 fn a_member_who_floods_is_slowed_alone(database: &Database) {
     let chat = Chat::start(database, false, &[("BROODBOOK_DISCORD_RATE", "1")]);
     chat.list(ASKER).says("0 monsters");
-    assert!(chat.list(ASKER).says("you are going too fast").message.is_private);
+    assert!(chat.list(ASKER).says("You are going too fast").message.is_private);
     chat.list(OTHER).says("0 monsters");
 }

@@ -23,7 +23,7 @@ fn a_stable_is_private_and_follows_its_member(database: &Database) {
     assert_eq!(chat.choices(OTHER, "breed", "base", ""), json!([]));
     let id = chat.server.with_token(&chat.token(ASKER)).animal("discord-dwm2/1", "id").text("id");
     for reference in ["1", "Slib", &id] {
-        chat.say(OTHER, "stable remove", json!({ "monsters": reference })).says("your stable has no animal");
+        chat.say(OTHER, "stable remove", json!({ "monsters": reference })).says("Your stable has no animal");
     }
     assert!(!chat.say(ASKER, "pedigree", json!({ "monster": "Slib" })).message.is_private);
     assert!(chat.say(ASKER, "pedigree", json!({ "monster": "Slib", "private": true })).message.is_private);

@@ -8,17 +8,25 @@ tests!(
     every_step_of_a_long_plan_is_on_some_page,
     a_saved_plan_is_ticked_off_by_its_owner_alone,
     a_saved_plan_follows_what_happens_beside_it,
+    the_example_bots_query_needs_no_token,
 );
 
 fn a_plan_starts_from_the_stable_and_its_worlds(database: &Database) {
     let chat = Chat::by_http(database);
     let plan = |options| chat.say(ASKER, "plan", options);
     chat.add(ASKER, r#"Slime M +4 "Slib", Slime F"#);
-    plan(json!({ "target": "KingSlime" })).has_png().says("(1 breed, 0 catches)").says("Take Slib");
+    plan(json!({ "target": "KingSlime", "fresh": true }))
+        .has_png()
+        .says("(1 breed, 0 catches)")
+        .says("Take Slib");
     assert!(
-        !plan(json!({ "target": "KingSlime", "keep": "Slib" })).says("**Step 1.**").text().contains("Slib")
+        !plan(json!({ "target": "KingSlime", "fresh": true, "keep": "Slib" }))
+            .says("**Step 1.**")
+            .text()
+            .contains("Slib")
     );
-    plan(json!({ "target": "KingSlime", "skills": "Antidote" })).says("KingSlime learns Antidote");
+    plan(json!({ "target": "KingSlime", "fresh": true, "skills": "Antidote" }))
+        .says("KingSlime learns Antidote");
     assert_eq!(plan(json!({ "target": "Slime" })).says("You already own").button("Save plan"), None);
     plan(json!({ "target": "KingSlim", "worlds": "Oasys" })).says("mean KingSlime").says("mean Oasis");
 
@@ -26,7 +34,9 @@ fn a_plan_starts_from_the_stable_and_its_worlds(database: &Database) {
     chat.say(ASKER, "stable worlds", json!({ "worlds": "oasis", "edition": "cobi" }))
         .says("**Worlds** Oasis\n**Edition** Cobi");
     assert!(!plan(json!({ "target": "Dracky" })).text().contains("in Pirate"));
-    plan(json!({ "target": "DarkDrium" })).says("There is no plan").says("• open");
+    plan(json!({ "target": "DarkDrium" }))
+        .says("There is no plan")
+        .says("No chain of breeds leads to DarkDrium");
     chat.say(ASKER, "stable worlds", json!({ "reset": true })).says("**Worlds** all");
 }
 
@@ -69,13 +79,13 @@ fn every_step_of_a_long_plan_is_on_some_page(database: &Database) {
 fn a_saved_plan_is_ticked_off_by_its_owner_alone(database: &Database) {
     let mut chat = Chat::by_http(database);
     let plan = chat.say(ASKER, "plan", json!({ "target": "RainHawk" }));
-    assert!(chat.press(OTHER, &plan, "Save plan").says("only the member who asked").message.is_private);
+    assert!(chat.press(OTHER, &plan, "Save plan").says("Only the member who asked").message.is_private);
     chat.restart(database);
     chat.press(ASKER, &plan, "Save plan");
     let saved = chat.press(ASKER, &plan, "Save plan");
     saved.says("RainHawk: 0 of 2 steps done").has_png();
     chat.say(ASKER, "plans show", json!({})).says("1 saved plan\n");
-    chat.press(OTHER, &saved, "Tick off step 1").says("only the member who asked");
+    chat.press(OTHER, &saved, "Tick off step 1").says("Only the member who asked");
     chat.list(ASKER).says("0 monsters");
 
     chat.press(ASKER, &saved, "Tick off step 1").says("1 of 2 steps done").says("Step 1 gave you");
@@ -90,7 +100,11 @@ fn a_saved_plan_is_ticked_off_by_its_owner_alone(database: &Database) {
 fn a_saved_plan_follows_what_happens_beside_it(database: &Database) {
     let chat = Chat::by_http(database);
     chat.add(ASKER, "Slime M +4, Slime F");
-    let saved = chat.press(ASKER, &chat.say(ASKER, "plan", json!({ "target": "KingSlime" })), "Save plan");
+    let saved = chat.press(
+        ASKER,
+        &chat.say(ASKER, "plan", json!({ "target": "KingSlime", "fresh": true })),
+        "Save plan",
+    );
     chat.say(ASKER, "stable remove", json!({ "monsters": "2" }));
     let failed = chat.press(ASKER, &saved, "Tick off step 1");
     assert!(failed.says("Slime (tag 2) is gone").message.is_private && failed.position != saved.position);
@@ -98,7 +112,7 @@ fn a_saved_plan_follows_what_happens_beside_it(database: &Database) {
     assert_eq!(shown.says("/plans replan").has_png().button("Tick off step 1"), None);
 
     let id = chat.choices(ASKER, "plans replan", "plan", "king").text("0.value");
-    chat.say(OTHER, "plans delete", json!({ "plan": id })).says("you have no saved plan");
+    chat.say(OTHER, "plans delete", json!({ "plan": id })).says("You have no saved plan");
     let replanned = chat.say(ASKER, "plans replan", json!({ "plan": id }));
     replanned.says("Catch a female Slime");
     chat.add(ASKER, "Slime F");
@@ -106,4 +120,12 @@ fn a_saved_plan_follows_what_happens_beside_it(database: &Database) {
     chat.say(ASKER, "plans show", json!({})).says("KingSlime: 1 of 1 step done");
     chat.say(ASKER, "plans delete", json!({ "plan": id })).says("Deleted the plan KingSlime");
     chat.press(ASKER, &replanned, "Tick off step 1").says("has been deleted");
+}
+
+fn the_example_bots_query_needs_no_token(database: &Database) {
+    let (_, rest) = include_str!("../../../examples/bot.mjs").split_once("const query = `").unwrap();
+    let answer = Chat::by_http(database)
+        .server
+        .ask_with(rest.split_once('`').unwrap().0, json!({ "target": "RainHawk" }));
+    assert!(answer.at("plans.0.steps.1.instructions").to_string().contains("to get RainHawk"), "{answer}");
 }

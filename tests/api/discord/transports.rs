@@ -22,14 +22,6 @@ fn run(command: &mut Command) -> (bool, String) {
     (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
-fn wait_for_log(chat: &Chat, part: &str) {
-    let is_there = (0..6_000).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-        chat.server.log().contains(part)
-    });
-    assert!(is_there, "no {part:?} in {}", chat.server.log());
-}
-
 fn registration_sends_every_command(database: &Database) {
     let discord = Discord::start();
     discord.fail_with([Fault::RateLimit(0.3)]);
@@ -97,7 +89,7 @@ fn the_gateway_serves_commands_choices_and_buttons(database: &Database) {
     let chat = Chat::start(database, true, &[]);
     chat.add(ASKER, "Slime M +4, Slime F").says("Added 2 monsters");
     assert_eq!(chat.choices(ASKER, "breed", "base", "").at("*.value"), json!(["2", "1"]));
-    let plan = chat.say(ASKER, "plan", json!({ "target": "KingSlime" }));
+    let plan = chat.say(ASKER, "plan", json!({ "target": "KingSlime", "fresh": true }));
     chat.press(ASKER, plan.has_png(), "Save plan").says("0 of 1 step done");
 
     let breed = chat.payload(ASKER, "breed", json!({ "base": "1", "mate": "2" }));
@@ -136,9 +128,9 @@ fn a_dropped_gateway_is_resumed_and_a_lost_session_replaced(database: &Database)
 fn a_refusal_by_the_gateway_leaves_the_server_running(database: &Database) {
     let closed = Chat::start(database, true, &[]);
     closed.discord.gateway.send(Order::Close(4004)).unwrap();
-    wait_for_log(&closed, "the bot is off: Discord closed the gateway with code 4004");
+    closed.wait_for_log("the bot is off: Discord closed the gateway with code 4004");
     let refused = Chat::start(database, true, &[("BROODBOOK_DISCORD_TOKEN", "another")]);
-    wait_for_log(&refused, "the bot is off: Discord refuses the token");
+    refused.wait_for_log("the bot is off: Discord refuses the token");
     for chat in [closed, refused] {
         assert_eq!(chat.server.ask("{ game { slug } }").text("slug"), "dwm2");
     }
@@ -151,6 +143,6 @@ fn a_command_that_cannot_be_acknowledged_changes_nothing(database: &Database) {
     let late = chat.payload(ASKER, "stable add", json!({ "monsters": "Slime M" }));
     chat.announce(&late, None);
     chat.discord.gateway.send(Order::Dispatch(late)).unwrap();
-    wait_for_log(&chat, "cannot acknowledge");
+    chat.wait_for_log("cannot acknowledge");
     chat.list(ASKER).says("0 monsters");
 }

@@ -24,8 +24,10 @@ const PATIENCE: Duration = Duration::from_secs(180);
 #[derive(Debug, Clone, Copy)]
 pub enum Fault {
     Status(u16),
-    /// A 429, and a 404 that empties the bucket, with the seconds to wait.
+    /// A 429, with the seconds to wait.
     RateLimit(f64),
+    GlobalLimit(f64),
+    /// A 404 that empties the bucket, with the seconds until it is full again.
     LastOfBucket(f64),
 }
 

@@ -92,13 +92,15 @@ impl World {
     }
 
     fn fail(&mut self, fault: Fault) -> Response {
-        if let Fault::RateLimit(seconds) | Fault::LastOfBucket(seconds) = fault {
+        if let Fault::RateLimit(seconds) | Fault::GlobalLimit(seconds) | Fault::LastOfBucket(seconds) = fault
+        {
             self.not_before = Some(Instant::now() + Duration::from_secs_f64(seconds));
         }
         match fault {
             Fault::Status(status) => error(status, 0, "a fault"),
-            Fault::RateLimit(seconds) => {
-                let body = json!({ "message": "You are being rate limited.", "retry_after": seconds, "global": false });
+            Fault::RateLimit(seconds) | Fault::GlobalLimit(seconds) => {
+                let is_global = matches!(fault, Fault::GlobalLimit(_));
+                let body = json!({ "message": "You are being rate limited.", "retry_after": seconds, "global": is_global });
                 (StatusCode::TOO_MANY_REQUESTS, [("retry-after", seconds.ceil().to_string())], Json(body))
                     .into_response()
             }

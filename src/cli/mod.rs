@@ -2,6 +2,7 @@
 
 mod backup;
 mod conflicts;
+mod discord;
 mod games;
 mod plan;
 mod plan_text;
@@ -80,6 +81,9 @@ enum Command {
     Backup(backup::Backup),
     /// Load a backup, into SQLite or Postgres
     Restore(backup::Restore),
+    /// Set up the Discord bot
+    #[command(subcommand)]
+    Discord(discord::DiscordCommand),
     /// Print the GraphQL schema
     Schema,
     /// Print a shell's completion script
@@ -160,6 +164,7 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
             clap_complete::generate(shell, &mut Arguments::command(), "broodbook", &mut script);
             print(script)
         }
+        Command::Discord(discord) => discord.run().await,
         Command::Schema => print(Api::new().sdl()),
     }
 }

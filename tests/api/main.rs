@@ -23,6 +23,7 @@ mod animals;
 mod backups;
 mod births;
 mod cli;
+mod discord;
 mod durability;
 mod editing;
 mod fortress;
@@ -59,6 +60,11 @@ fn main() {
         ("cli", cli::TESTS, both),
         ("durability", durability::TESTS, both),
         ("editing", editing::TESTS, both),
+        ("discord::commands", discord::commands::TESTS, both),
+        ("discord::delivery", discord::delivery::TESTS, sqlite),
+        ("discord::members", discord::members::TESTS, both),
+        ("discord::plans", discord::plans::TESTS, both),
+        ("discord::transports", discord::transports::TESTS, sqlite),
         ("fortress", fortress::TESTS, both),
         ("games", games::TESTS, both),
         ("http", http::TESTS, sqlite),

@@ -1,17 +1,50 @@
 //! Reading animals and their births. Each read takes many ids at once.
 
 use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use uuid::Uuid;
 
 use super::error::Mistakes;
 use super::stables::parse_id;
 use super::{
-    AnimalCursor, AnimalFilter, AnimalOrder, Code, Error, Page, Result, Session, StableView, Window,
+    AnimalCursor, AnimalFilter, AnimalOrder, Code, Error, Page, Result, Session, SortKey, StableView, Window,
 };
 use crate::model::names::{self, quote};
 use crate::model::{Animal, Birth};
 use crate::store::StoredAnimal;
+
+/// The animal's id, and after a dot its sort key, if that is not the id.
+impl fmt::Display for AnimalCursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { key, id } = self;
+        match key {
+            SortKey::None => write!(f, "{id}"),
+            SortKey::Int(key) => write!(f, "{id}.i{key}"),
+            SortKey::Float(key) => write!(f, "{id}.f{:x}", key.to_bits()),
+            SortKey::Text(key) => write!(f, "{id}.t{}", URL_SAFE_NO_PAD.encode(key)),
+        }
+    }
+}
+
+impl FromStr for AnimalCursor {
+    type Err = Box<dyn std::error::Error>;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let (id, key) = text.split_once('.').unwrap_or((text, ""));
+        let key = match key.split_at_checked(1) {
+            _ if key.is_empty() => SortKey::None,
+            Some(("i", key)) => SortKey::Int(key.parse()?),
+            Some(("f", key)) => SortKey::Float(f64::from_bits(u64::from_str_radix(key, 16)?)),
+            Some(("t", key)) => SortKey::Text(String::from_utf8(URL_SAFE_NO_PAD.decode(key)?)?),
+            _ => return Err("an unknown kind of key".into()),
+        };
+        Ok(Self { key, id: id.parse()? })
+    }
+}
 
 impl Session {
     pub(super) async fn with_games(&self, stored: Vec<StoredAnimal>) -> Result<Vec<Animal>> {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
+use super::error::Mistakes;
 use super::herds::looped;
 use super::{Code, Error, Result, Session, births, compute, limits, litters};
-use crate::breeding::{Prospect, prospects};
+use crate::breeding::{Pair, Prospect, prospects};
 use crate::deadline::Deadline;
 use crate::model::{Animal, Game, Kind};
 use crate::pedigree::{Direction, Kinship, Lineage};
@@ -73,6 +74,22 @@ impl Session {
         let (ids, sexes) = (pair.map(|animal| animal.id), pair.map(|animal| animal.traits.sex));
         let lineage = self.lineage(pair[0].stable, &ids, Direction::Ancestors, None).await?;
         self.ask_lineage(lineage, move |lineage, _| Some(lineage.kinship(ids, sexes))).await
+    }
+
+    /// What a pair of species gives. `plus` is the higher of the parents'.
+    pub fn cross(
+        &self,
+        game: &Game,
+        [base, mate]: [&str; 2],
+        plus: i32,
+        link: bool,
+    ) -> Result<Vec<Prospect>> {
+        let (book, mut mistakes) = (&game.book, Mistakes::default());
+        let base = mistakes.find("base", &book.names.species, base);
+        let mate = mistakes.find("mate", &book.names.species, mate);
+        let plus = mistakes.plus(book, plus);
+        let (base, mate) = mistakes.finish(base.zip(mate))?;
+        Ok(prospects::of_species(book, Pair { base, mate, plus, link }))
     }
 
     pub async fn pairing(&self, [base, mate]: [&Animal; 2], link: bool) -> Result<Pairing> {

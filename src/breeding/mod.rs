@@ -6,6 +6,7 @@ pub mod courtship;
 mod descent;
 mod dice;
 pub mod individual;
+pub mod lookup;
 mod natural;
 #[cfg(test)]
 mod natural_tests;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use uuid::Uuid;
 
-use super::{Card, Error, MAX_CARDS, Origin, Picture, Subject};
+use super::{Card, Depicted, Error, MAX_CARDS, Origin, Picture, Subject};
 use crate::model::{Animal, Kind, Rulebook, Sex};
 use crate::planner::instructions::where_found;
 use crate::planner::{Plan, Source, rounded};
@@ -14,7 +14,16 @@ impl Card {
     fn new(kind: &str, sex: Option<Sex>, plus: u8, origin: Origin) -> Self {
         let plus = if plus > 0 { format!(" +{plus}") } else { String::new() };
         let heading = format!("{kind}{}{plus}", sex.map_or("", Sex::symbol));
-        Self { heading, notes: Vec::new(), sex, origin, badge: None, child: None, is_first_parent: false }
+        Self {
+            heading,
+            notes: Vec::new(),
+            sex,
+            origin,
+            badge: None,
+            child: None,
+            is_first_parent: false,
+            depicted: None,
+        }
     }
 
     /// A monster is known by its species. In a herd, where most are of one, an animal is known by its name.
@@ -28,7 +37,8 @@ impl Card {
             (Kind::Natural, None) => (&animal.tag, species.clone()),
         };
         let notes = [note].into_iter().chain(animal.born.map(|born| format!("born {born}"))).collect();
-        Self { notes, ..Self::new(heading, Some(traits.sex), traits.plus, Origin::Bred) }
+        let depicted = Some(Depicted::Animal(animal.id));
+        Self { notes, depicted, ..Self::new(heading, Some(traits.sex), traits.plus, Origin::Bred) }
     }
 }
 
@@ -74,6 +84,8 @@ impl Picture {
                 )
             }));
             card.notes.extend(is_again.then(|| "the same one again".into()));
+            card.depicted =
+                Some(monster.animal().map_or(Depicted::Species(monster.species), Depicted::Animal));
             card.badge = step.map(|step| (step + 1).to_string());
             let parents = step.filter(|_| !is_again).map(|step| plan.steps[step]);
             (

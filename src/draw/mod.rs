@@ -13,8 +13,9 @@ mod svg;
 mod tests;
 
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
-use crate::model::Sex;
+use crate::model::{Sex, SpeciesIx};
 
 pub const MAX_CARDS: usize = 1_000;
 
@@ -90,6 +91,16 @@ struct Card {
     child: Option<usize>,
     /// Whether it is its child's base, or in a pedigree its sire.
     is_first_parent: bool,
+    /// A link to a picture does not hold it.
+    #[serde(skip)]
+    depicted: Option<Depicted>,
+}
+
+/// What a card stands for, and so where it can lead on a page.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Depicted {
+    Animal(Uuid),
+    Species(SpeciesIx),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

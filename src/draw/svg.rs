@@ -1,11 +1,14 @@
 //! A picture as SVG. It brings its own paper, so it reads alike on light and dark pages.
+//!
+//! Its classes let a page that holds it inline give it other colours.
 
 use std::fmt::{self, Write};
 
 use super::layout::{
     self, Frame, GUTTER, HEADING_SIZE, NOTE_HEIGHT, NOTE_SIZE, PADDING, badge_width, text_width,
 };
-use super::{Card, Origin, Picture, Subject};
+use super::{Card, Depicted, Origin, Picture, Subject};
+use crate::model::Sex;
 
 const MARGIN: f32 = 24.0;
 const HEADER: f32 = 84.0;
@@ -13,9 +16,11 @@ const INK: &str = "#1d2430";
 const FAINT_INK: &str = "#475060";
 const GOLD: &str = "#a86500";
 const LINES: [&str; 2] = [
-    r##"stroke="#1d2430" stroke-width="2.2""##,
+    r##"stroke="#1d2430" stroke-width="2.2" class="first""##,
     r##"stroke="#7b8594" stroke-width="1.4" stroke-dasharray="5 3""##,
 ];
+
+type Addresses<'a> = &'a dyn Fn(Depicted) -> Option<String>;
 
 fn escaped(text: &str) -> String {
     let escape = |character| match character {
@@ -33,7 +38,12 @@ fn text(out: &mut impl Write, x: f32, y: f32, size: f32, style: &str, words: &st
 
 impl Picture {
     pub fn svg(&self) -> String {
-        fmt::from_fn(|out| self.write_svg(out)).to_string()
+        fmt::from_fn(|out| self.write_svg(out, None)).to_string()
+    }
+
+    /// For a page to hold inline, with each card a link to its address.
+    pub fn linked_svg(&self, address: Addresses<'_>) -> String {
+        fmt::from_fn(|out| self.write_svg(out, Some(address))).to_string()
     }
 
     fn legend(&self) -> Option<&'static str> {
@@ -46,7 +56,9 @@ impl Picture {
         has_badges.then_some(meaning)
     }
 
-    fn write_svg(&self, out: &mut impl Write) -> fmt::Result {
+    fn write_svg(&self, out: &mut impl Write, address: Option<Addresses<'_>>) -> fmt::Result {
+        // A screen reader finds no links inside an image.
+        let role = if address.is_some() { "group" } else { "img" };
         let frames = layout::frames(self);
         let header = text_width(&self.title, 18.0, true)
             .max(170.0 + text_width(self.legend().unwrap_or_default(), 12.0, false));
@@ -56,12 +68,12 @@ impl Picture {
             + MARGIN;
         writeln!(
             out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="DejaVu Sans, Verdana, sans-serif" fill="{INK}">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="{role}" font-family="DejaVu Sans, Verdana, sans-serif" fill="{INK}">"#
         )?;
         writeln!(out, "<title>{}</title>", escaped(&self.title))?;
-        writeln!(out, r##"<rect width="{width}" height="{height}" rx="12" fill="#fbfaf7"/>"##)?;
+        writeln!(out, r##"<rect width="{width}" height="{height}" rx="12" fill="#fbfaf7" class="paper"/>"##)?;
         text(out, MARGIN, 38.0, 18.0, r#"font-weight="bold""#, &self.title)?;
-        let faint = format!(r#"fill="{FAINT_INK}""#);
+        let faint = format!(r#"fill="{FAINT_INK}" class="note""#);
         for ((role, line), x) in self.subject.roles().into_iter().zip(LINES).zip([MARGIN, MARGIN + 80.0]) {
             writeln!(out, r#"<path d="M{x} 58h26" {line}/>"#)?;
             text(out, x + 32.0, 62.0, 12.0, &faint, role)?;
@@ -80,7 +92,12 @@ impl Picture {
                 })?;
             }
         }
-        self.cards.iter().zip(frames).try_for_each(|(card, frame)| draw_card(out, card, frame))?;
+        for (card, frame) in self.cards.iter().zip(frames) {
+            let link = address.zip(card.depicted).and_then(|(address, depicted)| address(depicted));
+            link.iter().try_for_each(|link| write!(out, r#"<a href="{}">"#, escaped(link)))?;
+            draw_card(out, card, frame)?;
+            link.iter().try_for_each(|_| write!(out, "</a>"))?;
+        }
         writeln!(out, "</g>\n</svg>")
     }
 }
@@ -105,7 +122,8 @@ fn draw_card(out: &mut impl Write, card: &Card, Frame { x, y, width, height }: F
     };
     writeln!(
         out,
-        r#"<rect x="{x}" y="{top}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" {stroke}/>"#
+        r#"<rect x="{x}" y="{top}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" {stroke} class="box {}"/>"#,
+        card.sex.map_or("", Sex::as_str)
     )?;
     text(out, x + PADDING, top + 21.0, HEADING_SIZE, r#"font-weight="bold""#, &card.heading)?;
     for (note, line) in card.notes.iter().zip(1_u16..) {
@@ -114,7 +132,7 @@ fn draw_card(out: &mut impl Write, card: &Card, Frame { x, y, width, height }: F
             x + PADDING,
             top + 21.0 + NOTE_HEIGHT * f32::from(line),
             NOTE_SIZE,
-            &format!(r#"fill="{FAINT_INK}""#),
+            &format!(r#"fill="{FAINT_INK}" class="note""#),
             note,
         )?;
     }

@@ -32,7 +32,7 @@ fn any_tangle_is_drawn_whole_with_no_overlap() {
                 );
             }
         }
-        assert_eq!(Picture::unpack(&picture.packed().unwrap()), Some(picture));
+        assert_eq!(Picture::unpack(&picture.packed().unwrap()).unwrap().svg(), picture.svg());
     }
 }
 

@@ -1,15 +1,12 @@
-//! The arguments and cursors of a stable's list of animals.
+//! The arguments of a stable's list of animals.
 
-use std::fmt;
 use std::str::FromStr;
 
 use async_graphql::{Enum, Result};
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use uuid::Uuid;
 
 use super::game::not_found;
-use crate::app::{self, AnimalCursor, Code, Error, SortKey};
+use crate::app::{self, Code, Error};
 use crate::model::{Born, Game};
 
 /// What animals are sorted by. Ties are in the order in which they were recorded.
@@ -32,37 +29,6 @@ pub enum AnimalOrder {
     Born,
     /// The inbreeding.
     Inbreeding,
-}
-
-/// The animal's id, and after a dot its sort key, if that is not the id.
-pub struct Cursor(pub AnimalCursor);
-
-impl fmt::Display for Cursor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let AnimalCursor { key, id } = &self.0;
-        match key {
-            SortKey::None => write!(f, "{id}"),
-            SortKey::Int(key) => write!(f, "{id}.i{key}"),
-            SortKey::Float(key) => write!(f, "{id}.f{:x}", key.to_bits()),
-            SortKey::Text(key) => write!(f, "{id}.t{}", URL_SAFE_NO_PAD.encode(key)),
-        }
-    }
-}
-
-impl FromStr for Cursor {
-    type Err = Box<dyn std::error::Error>;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let (id, key) = text.split_once('.').unwrap_or((text, ""));
-        let key = match key.split_at_checked(1) {
-            _ if key.is_empty() => SortKey::None,
-            Some(("i", key)) => SortKey::Int(key.parse()?),
-            Some(("f", key)) => SortKey::Float(f64::from_bits(u64::from_str_radix(key, 16)?)),
-            Some(("t", key)) => SortKey::Text(String::from_utf8(URL_SAFE_NO_PAD.decode(key)?)?),
-            _ => return Err("an unknown kind of key".into()),
-        };
-        Ok(Self(AnimalCursor { key, id: id.parse()? }))
-    }
 }
 
 pub fn species_id(game: &Game, name: Option<String>) -> Result<Option<Uuid>> {

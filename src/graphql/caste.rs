@@ -12,7 +12,7 @@ use super::recipe::Outcome;
 use super::species::Species;
 use super::values::{IntRange, Sex};
 use crate::app::{Code, Error, limits};
-use crate::breeding::{Breeder, prospects};
+use crate::breeding::{Breeder, lookup, prospects};
 use crate::model::{self, Game, SpeciesIx};
 
 /// What one of a species' castes must have, all at once. Tokens match whatever their case.
@@ -115,8 +115,7 @@ impl Caste {
 
     /// The share of its species' young that are born of it.
     async fn share(&self) -> f64 {
-        f64::from(self.facts().weight)
-            / self.0.book[self.1].castes.iter().map(|it| f64::from(it.weight)).sum::<f64>()
+        lookup::share(&self.0.book, self.1, |position, _| position == self.2)
     }
 
     /// Every part of its body, each after the one that it hangs on.
@@ -215,20 +214,11 @@ impl Caste {
             names.iter().map(|name| book.names.species.find(name)).collect::<Result<Vec<_>, _>>()
         });
         let named = named.transpose().map_err(not_found)?;
-        let mut present =
-            named.unwrap_or_else(|| self.facts().offspring.iter().filter_map(|rule| rule.mate()).collect());
-        present.sort();
-        present.dedup();
-        let weights = prospects::mate_weights(
-            self.breeder(),
-            present.into_iter().flat_map(|it| Breeder::all(book, it)),
-        );
-        let total: u64 = weights.iter().map(|it| it.1).sum();
-        let odds = |(species, weight): (Option<SpeciesIx>, u64)| MateOdds {
+        let odds = |(species, probability): (Option<SpeciesIx>, f64)| MateOdds {
             species: species.map(|it| Species(self.0.clone(), it)),
-            probability: weight as f64 / total as f64,
+            probability,
         };
-        Ok(weights.into_iter().map(odds).collect())
+        Ok(lookup::mate_odds(book, self.breeder(), named).into_iter().map(odds).collect())
     }
 }
 

@@ -7,10 +7,10 @@ use async_graphql::{Context, Enum, ID, Object, Result, SimpleObject};
 use super::caste::CasteFilter;
 use super::connection::{Paging, SkillConnection, SpeciesConnection};
 use super::recipe::Outcome;
+use super::session;
 use super::skill::Skill;
 use super::species::Species;
 use crate::app::{Code, Error};
-use crate::breeding::{Pair, prospects};
 use crate::model::names::search as matches;
 use crate::model::{self, FamilyIx, HabitatIx, UnknownName};
 
@@ -140,18 +140,13 @@ impl Game {
     /// neuter where a species has no such sex; it is empty if they do not mate.
     async fn offspring(
         &self,
+        ctx: &Context<'_>,
         #[graphql(desc = "The species of the base, the parent that is chosen first.")] base: String,
         #[graphql(desc = "The species of the mate.")] mate: String,
         #[graphql(desc = "The higher of the parents' pluses.", default = 0)] plus: i32,
         #[graphql(desc = "Whether they breed over the link cable.", default = false)] link: bool,
     ) -> Result<Vec<Outcome>> {
-        let book = &self.0.book;
-        let [base, mate] = [base, mate].map(|name| book.names.species.find(&name).map_err(not_found));
-        let most = book.birth.max_plus;
-        let out_of_range =
-            || Error::user(Code::Invalid, [], format!("plus must be from 0 to {most}, not {plus}"));
-        let plus = u8::try_from(plus).ok().filter(|&plus| plus <= most).ok_or_else(out_of_range)?;
-        Ok(Outcome::list(&self.0, prospects::of_species(book, Pair { base: base?, mate: mate?, plus, link })))
+        Ok(Outcome::list(&self.0, session(ctx).cross(&self.0, [&base, &mate], plus, link)?))
     }
 }
 

@@ -79,12 +79,7 @@ impl Species {
 
     /// How many in a hundred are born female.
     async fn female_percent(&self) -> Option<u8> {
-        let weight = |is_counted: fn(&&model::Caste) -> bool| {
-            self.facts().castes.iter().filter(is_counted).map(|it| f64::from(it.weight)).sum::<f64>()
-        };
-        let of_castes =
-            || (100.0 * weight(|it| it.sex == model::Sex::Female) / weight(|_| true)).round() as u8;
-        Some(if self.is_natural() { of_castes() } else { self.facts().female_percent })
+        Some(breeding::lookup::female_percent(&self.0.book, self.1))
     }
 
     /// Its level cap at +0; null in a natural game.
@@ -125,7 +120,7 @@ impl Species {
 
     /// Every recipe in which it is a parent, other than those where the child only takes after its base.
     async fn used_in(&self, ctx: &Context<'_>) -> Result<Vec<Recipe>> {
-        self.recipes_where(ctx, |recipe| !recipe.keeps_base() && recipe.takes(&self.0.book, self.1)).await
+        self.recipes_where(ctx, |recipe| breeding::lookup::is_used_in(&self.0.book, self.1, recipe)).await
     }
 
     /// Everything that it can become: the offspring of `usedIn` or of `parentIn`, each once.

@@ -6,7 +6,7 @@ use async_graphql::{Context, ID, Object, Result, SimpleObject};
 
 use super::allowance::Allowance;
 use super::animal::Animal;
-use super::animal_list::{AnimalOrder, Cursor, born_range, species_id};
+use super::animal_list::{AnimalOrder, born_range, species_id};
 use super::birth::Birth;
 use super::chronicle::{Brood, Event, EventKind};
 use super::connection::{AnimalConnection, BirthConnection, BroodConnection, EventConnection, Paging};
@@ -94,9 +94,9 @@ impl Stable {
             inbreeding: [min_inbreeding, max_inbreeding],
             founder,
         };
-        let window = Paging { first, after, last, before }.window(ctx)?.map(|Cursor(cursor)| cursor);
+        let window = Paging { first, after, last, before }.window(ctx)?;
         let page = session(ctx).animals(&self.0, &filter, (order_by.into(), descending), window).await?;
-        Ok(AnimalConnection(page.map(|(cursor, animal)| (Cursor(cursor).to_string(), animal.into()))))
+        Ok(AnimalConnection(page.map(|(cursor, animal)| (cursor.to_string(), animal.into()))))
     }
 
     /// Its pedigree as a whole: founders, generations and mean kinship.

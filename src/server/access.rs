@@ -17,6 +17,7 @@ use super::Shared;
 use super::proxies::{client_address, is_forwarded};
 use super::refusal::Refusal;
 use crate::app::Caller;
+use crate::web;
 
 /// Hands the handlers a `Session`.
 pub async fn identify(
@@ -25,9 +26,18 @@ pub async fn identify(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
+    // A stale cookie counts as none, so that its owner can still read, and sign in again.
+    let by_cookie = match web::cookie_token(&request).filter(|_| bearer_token(request.headers()).is_none()) {
+        Some(secret) => shared.app.authenticate(secret).await?,
+        None => None,
+    };
+    if by_cookie.is_some() {
+        request.extensions_mut().insert(web::SignedIn);
+    }
     let (headers, peer) = (request.headers(), peer.ip().to_canonical());
     let caller = match bearer_token(headers) {
         Some(secret) => shared.app.authenticate(secret).await?,
+        None if by_cookie.is_some() => by_cookie,
         None => Some(without_token(&shared, peer, headers).await?),
     };
     let address = client_address(&shared.settings.trusted_proxies, peer, headers);

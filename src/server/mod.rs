@@ -20,7 +20,7 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
-use axum::response::{Redirect, Response};
+use axum::response::Response;
 use axum::routing::get;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
@@ -30,6 +30,7 @@ pub use self::proxies::parse_network;
 use self::rates::Rates;
 use crate::app::{self, App};
 use crate::graphql::Api;
+use crate::web;
 
 /// How long requests that are under way may take to finish once a shutdown begins.
 const DRAIN_TIME: Duration = Duration::from_secs(8);
@@ -88,14 +89,16 @@ impl Server {
     /// Serves until an interrupt or a SIGTERM, then lets the requests that are under way finish.
     pub async fn run(mut self) -> io::Result<()> {
         let routes = Router::new()
-            .route("/", get(async || Redirect::temporary("/playground")))
             .route("/graphql", get(graphql::get).post(graphql::post))
             .route("/pictures/{file}", get(pictures::get))
             .route("/stables/{stable}/animals", get(studbooks::get).put(studbooks::put))
             .merge(playground::routes())
+            .merge(web::routes(self.shared.app.clone()))
             .layer(DefaultBodyLimit::max(graphql::MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self.shared.clone(), access::identify))
+            .layer(middleware::from_fn(refusal::explain_to_browsers))
             .route("/healthz", get(health))
+            .merge(web::asset_routes())
             .with_state(self.shared.clone())
             .merge(self.shared.settings.bot.clone().unwrap_or_default())
             .layer(self.shared.settings.cors_origins.layer())

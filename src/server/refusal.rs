@@ -2,14 +2,18 @@
 
 use std::time::Duration;
 
+use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::graphql::{JSON, respond};
 use crate::app::{Code, Error};
+use crate::web;
 
 /// It has the shape of a GraphQL error, which is what most callers can read.
+#[derive(Clone)]
 pub struct Refusal {
     status: StatusCode,
     message: String,
@@ -36,6 +40,7 @@ impl IntoResponse for Refusal {
                 .retry_after
                 .map(|wait| (header::RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).max(1).into())),
         });
+        response.extensions_mut().insert(self);
         response
     }
 }
@@ -50,5 +55,17 @@ impl From<Error> for Refusal {
             Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
         };
         Self::new(status, error.for_caller())
+    }
+}
+
+/// Gives a person who followed a link a page, in place of JSON.
+pub async fn explain_to_browsers(request: Request, next: Next) -> Response {
+    let accept = request.headers().get(header::ACCEPT);
+    let wants_page = request.uri().path() != "/graphql"
+        && accept.is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
+    let mut response = next.run(request).await;
+    match response.extensions_mut().remove::<Refusal>().filter(|_| wants_page) {
+        Some(refusal) => web::refusal_page(response, &refusal.message),
+        None => response,
     }
 }

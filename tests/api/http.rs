@@ -1,9 +1,12 @@
-//! The guards around `/graphql`. `.ci/doors.test.js` runs the GraphQL-over-HTTP audits.
+//! The guards around `/graphql` and the pages. `.ci/doors.test.js` runs the GraphQL-over-HTTP audits.
+
+mod pages;
 
 use std::io::{Read, Write};
 
 use serde_json::{Value, json};
 
+use self::pages::*;
 use crate::support::{Database, Json, Server};
 
 tests!(
@@ -17,6 +20,12 @@ tests!(
     answers_follow_the_specification,
     failures_reach_the_log_and_not_the_caller,
     a_shutdown_lets_requests_finish,
+    the_cookie_counts_only_from_our_own_pages,
+    a_stale_cookie_leaves_a_visitor_anonymous,
+    signing_in_leads_to_no_other_site,
+    pages_keep_a_private_stable_private,
+    a_form_sent_twice_counts_once,
+    odd_input_gets_a_page_that_names_the_cause,
 );
 
 const CREATE: &str = r#"mutation { stableCreate(input: { name: "x" }) { userErrors { code } } }"#;

@@ -20,6 +20,8 @@ const picker = element("examples", HTMLSelectElement);
 const token = element("token", HTMLInputElement);
 const notice = element("status", HTMLSpanElement);
 let hasBegun = false;
+// A page of the site sends its query along. It is shown, and never run unasked.
+const sent = new URLSearchParams(location.hash.slice(1)).get("query");
 
 /**
  * @param {object} request
@@ -52,6 +54,7 @@ async function run() {
 function startConsole(examples) {
   // An example's first line is a comment with its title.
   picker.append(...examples.map((text) => new Option(text.slice(1, text.indexOf("\n")).trim(), text)));
+  if (sent) picker.prepend(new Option("From the page", sent, true, true));
   query.value = picker.value;
   picker.addEventListener("change", () => (query.value = picker.value));
   element("run", HTMLButtonElement).addEventListener("click", run);
@@ -80,9 +83,11 @@ function load({ url, integrity }) {
  */
 function startGraphiql(examples) {
   const { React, ReactDOM, GraphiQL } = /** @type {any} */ (window);
-  const properties = { fetcher: send, defaultTabs: examples.map((text) => ({ query: text })) };
+  const defaultTabs = (sent ? [sent, ...examples] : examples).map((text) => ({ query: text }));
+  const properties = { fetcher: send, defaultTabs, query: sent ?? undefined };
+  const logo = React.createElement(GraphiQL.Logo, null, React.createElement("a", { href: "/" }, "broodbook"));
   const root = element("graphiql", HTMLDivElement);
-  ReactDOM.createRoot(root).render(React.createElement(GraphiQL, properties));
+  ReactDOM.createRoot(root).render(React.createElement(GraphiQL, properties, logo));
   root.hidden = false;
   element("console", HTMLElement).hidden = true;
 }

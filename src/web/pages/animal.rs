@@ -1,0 +1,126 @@
+//! One animal, and its pedigree.
+
+use axum::Extension;
+use axum::extract::Path;
+use maud::{Markup, html};
+
+use super::relatives;
+use super::stable::{Visit, missing};
+use crate::app::{Session, limits};
+use crate::breeding::learnable;
+use crate::model::{Animal, STAT_NAMES, Status};
+use crate::pedigree::Direction;
+use crate::web::figure::figure;
+use crate::web::form::Form;
+use crate::web::links;
+use crate::web::page::{Answer, Failure, Page, Section};
+use crate::web::parts::{
+    called, capitalised, card, empty, fact, percent, sex_mark, skill_chips, species_chip, status_word,
+};
+use crate::web::query::{literal, query};
+
+const USUAL_GENERATIONS: i32 = 4;
+
+pub(super) async fn find(session: Session, reference: &str) -> Result<(Visit, Animal), Failure> {
+    let animal = session.animal(reference).await?.ok_or_else(|| missing("animal"))?;
+    Ok((Visit::new(session, &animal.stable.to_string()).await?, animal))
+}
+
+pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>, mut asked: Form) -> Answer {
+    let (visit, animal) = find(session, &id).await?;
+    let generations = asked.number("generations").unwrap_or(USUAL_GENERATIONS);
+    let pedigree = pedigree(&visit, &animal, generations, &mut asked).await?;
+    let descendants = relatives::descendants(&visit, &animal, &asked).await?;
+    let mates = relatives::mates(&visit, &animal, &asked).await?;
+    let (traits, here) = (&animal.traits, links::animal(animal.id));
+    let body = html! {
+        header.title {
+            div {
+                p.eyebrow { a href=(links::stable(&visit.view)) { (visit.view.stable.name) } }
+                h1 { (called(&animal)) (sex_mark(Some(traits.sex))) " " span.tag { "#" (animal.tag) } }
+            }
+            p.actions {
+                span.badge.large.good[animal.status == Status::Active] { (status_word(animal.status)) }
+                @if visit.may_write() { a.button href={ (here) "/edit" } { "Edit" } }
+            }
+        }
+        dl.facts {
+            (fact("Species", species_chip(&animal.game, traits.species)))
+            (fact("Sex", capitalised(traits.sex.as_str())))
+            @if let Some(caste) = animal.caste_name() { (fact("Caste", caste)) }
+            @if visit.is_synthesis() {
+                (fact("Level", format!("{} of {}", traits.level, animal.game.book.level_cap(traits.species, traits.plus))))
+                (fact("Plus", format!("+{}", traits.plus)))
+            }
+            @if let Some(born) = animal.born { (fact("Born", born.to_string())) }
+            @if let Some(enclosure) = &animal.life.enclosure { (fact("Enclosure", enclosure)) }
+            (fact("Inbreeding", percent(animal.inbreeding)))
+        }
+        .stack {
+            (pedigree)
+            .pairings { (descendants) (mates) (skills(&animal)) (notes(&animal)) }
+        }
+    };
+    let generations = literal(if asked.is_sound() { generations } else { USUAL_GENERATIONS });
+    let query = query!("animal", animal = literal(animal.id.to_string()), generations = generations);
+    Page::new(Section::Stables, animal.to_string(), body).game(&animal.game.slug).form(&asked).answer(query)
+}
+
+async fn pedigree(
+    visit: &Visit,
+    animal: &Animal,
+    generations: i32,
+    asked: &mut Form,
+) -> Result<Markup, Failure> {
+    if animal.parents.known().next().is_none() {
+        let advice = html! {
+            "No parent is on record, so it counts as a founder."
+            @if visit.may_write() { " " a href={ (links::animal(animal.id)) "/edit" } { "Name its parents" } "." }
+        };
+        return Ok(card("Pedigree", empty("The first of its line", advice)));
+    }
+    let (session, id) = (&visit.session, animal.id);
+    let picture = asked.attempt(session.pedigree_picture(animal, generations)).await?;
+    let lineage = session.lineage(animal.stable, &[id], Direction::Ancestors, None).await?;
+    let known = session.ask_lineage(lineage, move |it, _| Some(it.completeness(id, 1))).await?;
+    let content = html! {
+        .heading {
+            h2 { "Pedigree" }
+            nav.switch aria-label="Generations" {
+                span.faint { "Generations" }
+                @for count in 2..=limits::PICTURED_GENERATIONS {
+                    a href=(asked.address(&links::animal(id), &[("generations", &count.to_string())]))
+                        aria-current=[(count.cast_signed() == generations).then_some("page")] { (count) }
+                }
+            }
+        }
+        @if let Some(picture) = picture { (figure(&animal.game, Ok::<_, String>(picture), "pedigree", html! {})) }
+        p.aside {
+            "Generations on record: " (known.deepest_generation) ", of which complete: " (known.complete_generations)
+            ". Inbreeding counts only the ancestors that are known."
+        }
+    };
+    Ok(html! { section.card { (asked.around(content)) } })
+}
+
+fn skills(animal: &Animal) -> Markup {
+    let (game, traits) = (&animal.game, &animal.traits);
+    let lists = [("Knows", traits.known_skills.clone()), ("Can learn", learnable(&game.book, traits))];
+    let body = html! {
+        @for (title, skills) in lists.iter().filter(|list| !list.1.is_empty()) {
+            h3 { (title) } (skill_chips(game, skills.iter().copied()))
+        }
+    };
+    html! { @if lists.iter().any(|list| !list.1.is_empty()) { (card("Skills", body)) } }
+}
+
+fn notes(animal: &Animal) -> Markup {
+    let stats = STAT_NAMES.iter().zip(animal.traits.stats);
+    let stats = stats.filter_map(|(name, value)| Some((name.to_uppercase(), value?.to_string())));
+    let notes = Vec::from_iter(stats.chain(animal.attributes.iter().cloned()));
+    html! {
+        @if !notes.is_empty() {
+            (card("On record", html! { dl.notes { @for (name, value) in &notes { (fact(name, value)) } } }))
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! A species of a natural game: its mates, its castes and their bodies.
+
+use maud::{Markup, html};
+
+use crate::breeding::{Breeder, Prospect, lookup, prospects, unwillingness};
+use crate::model::{Ability, Caste, Game, Host, SpeciesIx};
+use crate::web::parts::{
+    card, empty, fact, percent, prospect_cells, range, sex_mark, species_chip, species_chips, table,
+};
+
+const ABILITIES: [(Ability, &str); 8] = [
+    (Ability::Speak, "speaks"),
+    (Ability::Fly, "flies"),
+    (Ability::Stand, "stands"),
+    (Ability::Grasp, "grasps"),
+    (Ability::HoldItems, "holds items"),
+    (Ability::See, "sees"),
+    (Ability::Hear, "hears"),
+    (Ability::Smell, "smells"),
+];
+/// Parts that hang deeper are listed at this depth, so that a long chain cannot exhaust the stack.
+const MAX_DEPTH: usize = 24;
+
+/// A mother, a species that she takes a mate of, and what comes of it.
+struct Match<'a> {
+    mother: Breeder<'a>,
+    mate: Option<SpeciesIx>,
+    /// That she takes this mate, where all are present.
+    choice: f64,
+    prospects: Vec<Prospect>,
+}
+
+/// Every match in which a species is a parent or the young.
+fn matches(game: &Game, species: SpeciesIx) -> Vec<Match<'_>> {
+    let (book, own) = (&game.book, Some(species));
+    let mothers = book.current_species().flat_map(|it| Breeder::all(book, it)).filter(|it| {
+        it.species == species
+            || it.caste.offspring.iter().any(|rule| [rule.mate(), rule.child()].contains(&own))
+    });
+    let mut matches = Vec::new();
+    for mother in mothers {
+        for (mate, choice) in lookup::mate_odds(book, mother, None) {
+            let castes = mate.into_iter().flat_map(|it| Breeder::all(book, it));
+            let willing = castes.filter(|&it| unwillingness([mother, it]).is_none());
+            let likeliest = willing.max_by_key(|&it| mother.rules(Some(it)).count());
+            matches.push(Match { mother, mate, choice, prospects: prospects::of_mother(mother, likeliest) });
+        }
+    }
+    matches
+}
+
+pub fn sections(game: &Game, species: SpeciesIx) -> Markup {
+    let matches = matches(game, species);
+    let as_parent = matches.iter().filter(|it| it.mother.species == species || it.mate == Some(species));
+    let as_young = matches.iter().filter(|it| it.prospects.iter().any(|it| it.species == Some(species)));
+    let (as_parent, as_young) = (Vec::from_iter(as_parent), Vec::from_iter(as_young));
+    let mates = html! {
+        @if as_parent.is_empty() {
+            (empty("It takes no mate", html! { "No rule of this game makes it a parent." }))
+        } @else {
+            p.faint { "“Chosen” is how often the mother takes that mate when she has the pick of all." }
+            (match_table(game, "Mates", &as_parent))
+        }
+    };
+    html! {
+        (card("Who it can breed with", mates))
+        @if !as_young.is_empty() { (card("How to breed it", match_table(game, "Parents", &as_young))) }
+        @for position in 0..game.book[species].castes.len() { (caste(game, species, position)) }
+    }
+}
+
+fn match_table(game: &Game, label: &str, matches: &[&Match<'_>]) -> Markup {
+    let rows = html! {
+        @for it in matches {
+            @for (position, prospect) in it.prospects.iter().enumerate() {
+                tr {
+                    @if position == 0 {
+                        @let span = it.prospects.len();
+                        td rowspan=(span) {
+                            (species_chip(game, it.mother.species)) " "
+                            span.faint { (it.mother.caste.name.to_lowercase()) }
+                        }
+                        td rowspan=(span) {
+                            @if let Some(mate) = it.mate { (species_chip(game, mate)) } @else { "Needs none" }
+                        }
+                        td rowspan=(span) { (percent(it.choice)) }
+                    }
+                    (prospect_cells(game, prospect))
+                }
+            }
+        }
+    };
+    table(label, &["Mother", "Mate", "Chosen", "Young", "Odds", "Litter", "Days"], rows)
+}
+
+fn caste(game: &Game, species: SpeciesIx, position: usize) -> Markup {
+    let castes = &game.book[species].castes;
+    let (caste, mating) = (&castes[position], &castes[position].mating);
+    let twin = castes[..position].iter().find(|it| it.body == caste.body);
+    let habits = [
+        (mating.never, "never mates"),
+        (mating.permanent, "mates once, and conceives for life"),
+        (mating.both_impregnated, "both of a pair conceive"),
+        (mating.ovipositor, "has an ovipositor"),
+        (caste.eggs.is_some(), "lays eggs"),
+        (caste.spawns(), "eggs are fertilised once laid"),
+        (caste.host() == Some(Host::Living), "needs a living host"),
+        (caste.host() == Some(Host::Corpse), "needs a corpse"),
+    ];
+    let abilities = ABILITIES.map(|(ability, words)| (caste.can(ability), words));
+    html! {
+        section.card {
+            h2 { "Caste " (caste.name) (sex_mark(Some(caste.sex))) }
+            dl.facts {
+                (fact("Of the young", percent(lookup::share(&game.book, species, |at, _| at == position))))
+                (fact("Adult at", if caste.ages.child == 0 { "birth".into() } else { years([caste.ages.child; 2]) }))
+                (fact("Lives", caste.ages.lifespan.map_or("for ever".into(), years)))
+            }
+            ul.chips {
+                @for (_, words) in habits.iter().filter(|it| it.0) { li.badge.warn { (words) } }
+                @for (_, words) in abilities.iter().filter(|it| it.0) { li.badge { (words) } }
+                @for (skill, level) in &caste.skills { li.badge.good { (skill.to_lowercase()) " " (level) } }
+            }
+            @if !mating.never_with.is_empty() {
+                h3 { "Never mates with" }
+                (species_chips(game, mating.never_with.iter().map(|name| name.species())))
+            }
+            @if !caste.body.is_empty() {
+                details.more open[twin.is_none()] {
+                    summary { "Body" @if let Some(twin) = twin { ", the same as that of " (twin.name) } }
+                    (body(caste))
+                }
+            }
+        }
+    }
+}
+
+fn years(span: [u32; 2]) -> String {
+    range(span) + if span == [1, 1] { " year" } else { " years" }
+}
+
+fn body(caste: &Caste) -> Markup {
+    let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); caste.body.len()]);
+    // For each part: its depth, and the part that its own children are listed under.
+    let mut places: Vec<(usize, usize)> = Vec::new();
+    for (position, part) in caste.body.iter().enumerate() {
+        let place = part.parent.and_then(|parent| places.get(parent as usize).copied());
+        place.map_or(&mut roots, |(_, holder)| &mut children[holder]).push(position);
+        let deepest = place.filter(|&(depth, _)| depth == MAX_DEPTH);
+        places.push(deepest.unwrap_or((place.map_or(0, |(depth, _)| depth + 1), position)));
+    }
+    html! { .tree { (branches(caste, &children, &roots)) } }
+}
+
+fn branches(caste: &Caste, children: &[Vec<usize>], parts: &[usize]) -> Markup {
+    html! {
+        ul {
+            @for &position in parts {
+                @let part = &caste.body[position];
+                li {
+                    (part.name)
+                    @if part.number > 1 { " × " (part.number) }
+                    @if caste.needs(part) { " " span.badge.bad { "vital" } }
+                    " " span.flags { (part.flags.join(" · ").to_lowercase()) }
+                    @if !children[position].is_empty() { (branches(caste, children, &children[position])) }
+                }
+            }
+        }
+    }
+}

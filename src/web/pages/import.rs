@@ -1,0 +1,147 @@
+//! Uploading a studbook, and its report.
+
+use axum::extract::Multipart;
+use axum::extract::multipart::MultipartError;
+use axum::http::StatusCode;
+use maud::{Markup, html};
+
+use super::stable::Visit;
+use crate::app::{ImportOrder, ImportReport};
+use crate::formats::studbook::{DateOrder, MAX_BYTES, Options};
+use crate::web::field::name_lists;
+use crate::web::form::{Form, MAX_FIELDS};
+use crate::web::links;
+use crate::web::page::{Answer, Failure};
+use crate::web::parts::{card, fact, sentence};
+use crate::web::query::query;
+
+/// Of all fields but the file, together.
+const MAX_OPTION_BYTES: usize = 64 << 10;
+pub const MAX_BODY_BYTES: usize = MAX_BYTES + 2 * MAX_OPTION_BYTES;
+const RARER: [&str; 9] = [
+    "species",
+    "rename",
+    "columns",
+    "unknown",
+    "realIds",
+    "maleCode",
+    "dateOrder",
+    "sheet",
+    "hermaphrodites",
+];
+
+pub async fn show(visit: Visit) -> Answer {
+    visit.check_may_write()?;
+    page(&visit, &Form::blank(), None).await
+}
+
+async fn receive(mut upload: Multipart) -> Result<(Form, Vec<u8>), Failure> {
+    let broken = |error: MultipartError| match error.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            Failure::new(error.status(), format!("the file is longer than {MAX_BYTES} bytes"))
+        }
+        status => Failure::new(status, error.body_text()),
+    };
+    let (mut fields, mut file, mut length) = (Vec::new(), Vec::new(), 0);
+    while fields.len() <= MAX_FIELDS
+        && let Some(field) = upload.next_field().await.map_err(broken)?
+    {
+        let (name, bytes) =
+            (field.name().unwrap_or_default().to_owned(), field.bytes().await.map_err(broken)?);
+        if name == "file" {
+            file = bytes.into();
+            continue;
+        }
+        length += bytes.len();
+        if length > MAX_OPTION_BYTES {
+            let message = format!("the options are longer than {MAX_OPTION_BYTES} bytes");
+            return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, message));
+        }
+        fields.push((name, String::from_utf8_lossy(&bytes).into()));
+    }
+    Ok((Form::new("post", fields)?, file))
+}
+
+pub async fn upload(visit: Visit, upload: Multipart) -> Answer {
+    visit.check_may_write()?;
+    let (mut form, file) = receive(upload).await?;
+    let options = Options {
+        columns: form.list("columns"),
+        rename: form.list("rename"),
+        unknown: form.list("unknown"),
+        real_ids: form.list("realIds"),
+        male_code: form.parsed("maleCode", "0, 1 or 2", |text| text.parse().ok().filter(|&code| code <= 2)),
+        date_order: form.parsed("dateOrder", "day-first or month-first", |text| match text {
+            "day-first" => Some(DateOrder::DayFirst),
+            "month-first" => Some(DateOrder::MonthFirst),
+            _ => None,
+        }),
+        hermaphrodites: form.has("hermaphrodites"),
+        sheet: form.text("sheet"),
+    };
+    let (species, dry_run) = (form.text("species"), form.has("dryRun"));
+    let order = ImportOrder { stable: visit.id(), game: None, species, dry_run, options };
+    let report = form.attempt(visit.session.import_animals(file, &order, &|_| ())).await?;
+    page(&visit, &form, report.as_ref()).await
+}
+
+fn report_card(visit: &Visit, report: &ImportReport, is_trial: bool) -> Markup {
+    let body = html! {
+        dl.facts {
+            (fact("Added", report.added))
+            (fact("Of those, parents with no row", report.added_founders))
+            (fact("Updated", report.updated))
+            (fact("Unchanged", report.unchanged))
+        }
+        @if !report.new_species.is_empty() { p { "New species: " (report.new_species.join(", ")) "." } }
+        @if !report.warnings.is_empty() { .notice { @for line in &report.warnings { p { (sentence(line)) } } } }
+        @if !is_trial {
+            p.actions { a.button.primary href={ (links::stable(&visit.view)) "?status=all" } { "See the animals" } }
+        }
+    };
+    card(if is_trial { "The file is sound. Nothing was saved" } else { "The file was imported" }, body)
+}
+
+async fn page(visit: &Visit, form: &Form, report: Option<&ImportReport>) -> Answer {
+    let date_orders = [("", "As the file shows"), ("day-first", "Day first"), ("month-first", "Month first")];
+    let rarer = html! {
+        (form.field("species", "Species, where none is named").suggest("species-names").text())
+        (form.field("rename", "Other headings").placeholder("Vater=sire, Mutter=dam").list())
+        (form.field("columns", "Headings, if it has none").placeholder("id, sire, dam").list())
+        (form.field("unknown", "Marks for an unknown parent").list())
+        (form.field("realIds", "Usual marks that are real ids").list())
+        (form.field("maleCode", "Number for male").number())
+        (form.field("dateOrder", "Dates").select(date_orders))
+        (form.field("sheet", "Sheet of the workbook").text())
+        (form.field("hermaphrodites", "One animal may be both a sire and a dam").checkbox())
+    };
+    let hint =
+        "A row for each animal. One whose id is here already is updated. With any fault, nothing is saved.";
+    let fields = html! {
+        .fields {
+            (form.field("file", "CSV or Excel file").hint(hint).required().file())
+            (form.field("dryRun", "Only check it").checkbox())
+        }
+        (form.more("If the file is unusual", &RARER, rarer))
+        p.actions { button.primary { "Upload" } }
+    };
+    let headings =
+        if visit.is_synthesis() { "id,species,sex,level,plus,name" } else { "id,species,sire,dam,sex,born" };
+    let content = html! {
+        @if let Some(report) = report { (report_card(visit, report, form.has("dryRun"))) }
+        .columns {
+            form.card method="post" enctype="multipart/form-data" action=(links::stable_tab(&visit.view, "import")) {
+                h2 { "Upload a studbook" } (form.around(fields)) (name_lists(&visit.view.game.book))
+            }
+            (card("What it looks like", html! {
+                p { "The first row has headings, in any order:" }
+                pre tabindex="0" { (headings) }
+                p {
+                    "Other columns are kept as notes. An "
+                    a href=(links::stable_tab(&visit.view, "animals")) { "export" } " can be edited and uploaded again."
+                }
+            }))
+        }
+    };
+    visit.page("import", content).await?.form(form).answer(query!("export", stable = visit.literal()))
+}

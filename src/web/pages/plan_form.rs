@@ -1,0 +1,122 @@
+//! The planner's form, whose fields have the names of the API's `PlanInput`.
+
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use crate::app::{PlanQuery, StableView};
+use crate::model::{Game, Kind};
+use crate::web::field::name_lists;
+use crate::web::form::{Form, hidden};
+use crate::web::parts::sexes;
+
+const RARER: [&str; 13] = [
+    "sex",
+    "plus",
+    "level",
+    "count",
+    "avoid",
+    "keep",
+    "require",
+    "breedCost",
+    "catchCost",
+    "timeLimitMs",
+    "link",
+    "fresh",
+    "whole",
+];
+
+pub fn read(form: &mut Form) -> PlanQuery {
+    let usual = PlanQuery::default();
+    let habitats = Vec::from_iter(form.all("habitats").map(String::from));
+    PlanQuery {
+        target: form.text("target").unwrap_or_default(),
+        game: form.text("game"),
+        stable: form.text("stable"),
+        habitats: if form.has("nowhere") {
+            Some(Vec::new())
+        } else {
+            Some(habitats).filter(|it| !it.is_empty())
+        },
+        edition: form.text("edition"),
+        plus: form.number("plus"),
+        sex: form.sex("sex"),
+        skills: form.list("skills"),
+        combine: !form.has("whole"),
+        keep: form.list("keep"),
+        require: form.list("require"),
+        avoid: form.list("avoid"),
+        level: form.number("level"),
+        link: form.has("link"),
+        fresh: form.has("fresh"),
+        breed_cost: form.number("breedCost").unwrap_or(usual.breed_cost),
+        catch_cost: form.number("catchCost").unwrap_or(usual.catch_cost),
+        count: form.number("count").unwrap_or(usual.count),
+        time_limit_ms: form.number("timeLimitMs"),
+    }
+}
+
+/// A `PlanInput` as GraphQL writes it, without its defaults.
+pub fn input(query: &PlanQuery) -> String {
+    let (given, usual) = (json!(query), json!(PlanQuery::default()));
+    let fields = given.as_object().into_iter().flatten().filter(|(name, value)| usual[name] != **value);
+    let fields = fields.map(|(name, value)| match value {
+        Value::String(word) if name == "sex" => format!("{name}: {word}"),
+        _ => format!("{name}: {value}"),
+    });
+    format!("{{ {} }}", Vec::from_iter(fields).join(", "))
+}
+
+/// `stables` are those that can be chosen, and `chosen` is the one that is.
+pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&StableView>) -> Markup {
+    let book = &game.book;
+    let is_synthesis = book.kind == Kind::Synthesis;
+    let options = stables.iter().map(|view| (view.stable.id.to_string(), view.stable.name.as_str()));
+    let options = [(String::new(), "None: start from nothing")].into_iter().chain(options);
+    let (any_edition, any_world) = match chosen {
+        Some(_) => ("As the stable has it", "With none ticked, the stable's setting holds."),
+        None => ("Any", "With none ticked, all are open."),
+    };
+    let rarer = html! {
+        (form.field("sex", "Target's sex").select(sexes(book, "Any")))
+        @if is_synthesis {
+            (form.field("plus", "Least plus").placeholder(0).number())
+            (form.field("level", "Parents' level").placeholder(book.birth.min_level).number())
+        }
+        (form.field("avoid", "Species to avoid").suggest("species-names").list())
+        (form.field("keep", "Tags to keep out of it").list())
+        (form.field("require", "Tags that it must use").list())
+        (form.field("breedCost", "Cost of a breed").placeholder(1).number())
+        (form.field("catchCost", "Cost of a catch").placeholder(1).number())
+        (form.field("count", "Plans to show").placeholder(1).number())
+        (form.field("timeLimitMs", "Time limit, ms").number())
+        (form.field("fresh", "Breed it, even if it can be caught").checkbox())
+        @if is_synthesis {
+            (form.field("link", "Allow the link cable").checkbox())
+            (form.field("whole", "Do not combine skills").checkbox())
+        }
+    };
+    let fields = html! {
+        .fields {
+            (form.field("target", "Target").suggest("species-names").required().focus(!form.has("target")).text())
+            @if !stables.is_empty() || form.has("stable") { (form.field("stable", "Stable").select(options)) }
+            @if !book.editions.is_empty() {
+                (form.field("edition", "Edition").select_name(any_edition, &book.editions))
+            }
+            @if !book.skills.is_empty() {
+                (form.field("skills", "Skills").suggest("skill-names").hint("With commas between them.").list())
+            }
+            @if !book.habitats.is_empty() {
+                @let label = if is_synthesis { "Worlds" } else { "Habitats" };
+                (form.field("habitats", label).hint(any_world).checkboxes(&book.habitats))
+                @if !stables.is_empty() { (form.field("nowhere", "Catch nothing").checkbox()) }
+            }
+        }
+        (form.more("More options", &RARER, rarer))
+        button.primary.wide { "Find the plan" }
+    };
+    html! {
+        form.card.panel action="/plan#answer" data-tidy {
+            (hidden("game", &game.slug)) (form.around(fields)) (name_lists(book))
+        }
+    }
+}

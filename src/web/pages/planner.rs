@@ -1,0 +1,184 @@
+//! The planner. All that it is asked is in the address, so a plan can be shared as a link.
+
+use axum::Extension;
+use maud::{Markup, html};
+
+use super::stables::own_stables;
+use super::{plan_form, plan_view};
+use crate::app::{DEFAULT_GAME, PlanQuery, Session, StableView, limits};
+use crate::model::{Game, Kind};
+use crate::planner::{Opening, Plan, Unreachable};
+use crate::web::form::{Form, Posted, hidden};
+use crate::web::links;
+use crate::web::page::{Answer, Page, Section, see_other};
+use crate::web::parts::{capitalised, empty, sentence};
+use crate::web::query::{literal, query};
+
+const EXAMPLES: usize = 5;
+
+pub async fn show(Extension(session): Extension<Session>, form: Form) -> Answer {
+    page(&session, form, Form::blank()).await
+}
+
+pub async fn save(
+    Extension(session): Extension<Session>,
+    mut asked: Form,
+    Posted(mut form): Posted,
+) -> Answer {
+    let (query, index, name) =
+        (plan_form::read(&mut asked), form.number("index").unwrap_or(0), form.text("name"));
+    if asked.is_sound()
+        && let Some(saved) = form.attempt(session.save_plan(&query, index, name.as_deref())).await?
+    {
+        return see_other(&links::saved_plan(saved.id));
+    }
+    page(&session, asked, form).await
+}
+
+async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
+    // After a post that failed for it, the form has been read once already.
+    let query = if form.is_sound() { plan_form::read(&mut form) } else { PlanQuery::default() };
+    let chosen = match form.text("stable") {
+        Some(reference) => session.stable(&reference).await?,
+        None => None,
+    };
+    let game = match &chosen {
+        Some(view) => view.game.clone(),
+        None => session.existing_game(form.text("game").as_deref().unwrap_or(DEFAULT_GAME)).await?,
+    };
+    let mut stables = own_stables(session, &game).await?;
+    stables.extend(chosen.clone().filter(|it| stables.iter().all(|own| own.stable.id != it.stable.id)));
+    let planned = if form.has("target") { form.attempt(session.plan(&query)).await? } else { None };
+    let keeper =
+        chosen.as_ref().filter(|view| session.owns(&view.stable) && game.book.kind == Kind::Synthesis);
+    let answer = match planned.as_ref().map(|planned| (&planned.game, &planned.answer)) {
+        Some((game, Ok(plans))) => found(game, plans, &form, keeper.map(|view| (view, &saving))),
+        Some((game, Err(unreachable))) => dead_end(game, unreachable, &form, chosen.as_ref()),
+        None if form.is_sound() => invitation(&game, &form),
+        None => empty("The form has a mistake", html! { "Mend it, and ask again." }),
+    };
+    let games = session.games().await?;
+    let body = html! {
+        header.title {
+            h1 { "Planner" }
+            nav.switch aria-label="Game" {
+                @for it in &games {
+                    @let is_current = (it.id == game.id).then_some("page");
+                    a href=(links::with("/plan", [("game", &it.slug)])) aria-current=[is_current] { (it.book.name) }
+                }
+            }
+        }
+        .workbench {
+            div {
+                (plan_form::show(&form, &game, &stables, chosen.as_ref()))
+                @if game.book.kind == Kind::Synthesis {
+                    p.aside {
+                        "Have a plan file? "
+                        a href=(links::with("/check", [("game", &game.slug)])) { "Check and draw it" } "."
+                    }
+                }
+            }
+            // A browser that jumps to the answer would leave a mistake out of sight.
+            .stack id=[form.is_sound().then_some("answer")] { (saving.around(answer)) }
+        }
+    };
+    let (title, query) = match planned {
+        Some(_) => (format!("Plan for {}", query.target), query!("plan", input = plan_form::input(&query))),
+        None => ("Planner".into(), query!("names", game = literal(&*game.slug))),
+    };
+    Page::new(Section::Planner, title, body).game(&game.slug).form(&form).form(&saving).answer(query)
+}
+
+fn invitation(game: &Game, form: &Form) -> Markup {
+    let book = &game.book;
+    let bred = Vec::from_iter(book.current_species().filter(|&it| book[it].found_in.is_empty()));
+    let examples = bred.iter().step_by(bred.len().div_ceil(EXAMPLES).max(1));
+    let advice = html! {
+        "Name a target. You get the fewest catches and breeds that lead to it, as a picture and as steps."
+        span.formula {
+            @for &it in examples {
+                a.button.small href=(form.address("/plan", &[("target", &book[it].name)])) { (book[it].name) }
+            }
+        }
+    };
+    empty("What do you want to breed?", advice)
+}
+
+fn found(game: &Game, plans: &[Plan], form: &Form, keeper: Option<(&StableView, &Form)>) -> Markup {
+    html! {
+        @for (index, plan) in plans.iter().enumerate() {
+            @if index == 0 {
+                (one_plan(game, plan, index, form, keeper))
+            } @else {
+                details.alternative {
+                    summary { "Plan " (index + 1) ". " (plan.summary(&game.book)) }
+                    .stack { (one_plan(game, plan, index, form, keeper)) }
+                }
+            }
+        }
+    }
+}
+
+fn one_plan(
+    game: &Game,
+    plan: &Plan,
+    index: usize,
+    form: &Form,
+    keeper: Option<(&StableView, &Form)>,
+) -> Markup {
+    html! {
+        section.card {
+            (plan_view::overview(game, plan))
+            (plan_view::picture(game, plan))
+            @if let Some((view, saving)) = keeper {
+                form.fields.keep method="post" action=(form.address("/plan", &[])) {
+                    (hidden("index", &index.to_string()))
+                    @if index == 0 { (saving.field("name", "Name for this plan").placeholder("Optional").text()) }
+                    button.primary { "Save to " (view.stable.name) }
+                }
+            } @else if game.book.kind == Kind::Synthesis && index == 0 {
+                p.aside { "Plan from " a href="/stables" { "a stable of yours" } " to save it and tick it off." }
+            }
+        }
+        (plan_view::catches(game, plan))
+        (plan_view::steps(game, plan, |_| ("open", html! {})))
+    }
+}
+
+/// The address of the same request with one opening taken, where the form can say it.
+fn opened(game: &Game, opening: &Opening, form: &Form, stable: Option<&StableView>) -> Option<String> {
+    let book = &game.book;
+    let changes = match opening {
+        Opening::Habitats(more) => {
+            let is_ticked = form.has("habitats") || form.has("nowhere");
+            let inherited = stable.and_then(StableView::habitats).filter(|_| !is_ticked).unwrap_or_default();
+            let ticked = form.all("habitats").filter(|_| !form.has("nowhere"));
+            let all = inherited.iter().chain(more).map(|&it| book[it].as_str()).chain(ticked);
+            all.map(|name| ("habitats", name)).chain([("nowhere", "")]).collect()
+        }
+        Opening::Edition(edition) => vec![("edition", book[*edition].as_str())],
+        Opening::Link => vec![("link", "on")],
+        Opening::Obtain(_) | Opening::Release(_) | Opening::Allow(_) => return None,
+    };
+    Some(form.address("/plan", &changes))
+}
+
+fn dead_end(game: &Game, unreachable: &Unreachable, form: &Form, stable: Option<&StableView>) -> Markup {
+    let longest = limits::PLAN_TIME.as_millis().to_string();
+    html! {
+        section.card {
+            h2 { @if unreachable.proven { "There is no way to it yet" } @else { "No plan was found in time" } }
+            p { (sentence(&unreachable.reason)) }
+            p.actions {
+                @for opening in &unreachable.openings {
+                    @if let Some(address) = opened(game, opening, form, stable) {
+                        a.button href=(address) { (capitalised(&opening.describe(&game.book))) }
+                    }
+                }
+                @if !unreachable.proven {
+                    a.button href=(form.address("/plan", &[("timeLimitMs", &longest)])) { "Search for longer" }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! One species.
+
+use axum::Extension;
+use axum::extract::Path;
+use maud::{Markup, html};
+
+use super::{creature, recipes};
+use crate::app::Session;
+use crate::breeding::lookup;
+use crate::model::names::list;
+use crate::model::{Game, Kind, SpeciesIx};
+use crate::planner::only_in;
+use crate::web::links;
+use crate::web::page::{Answer, Failure, Page, Section};
+use crate::web::parts::{capitalised, card, fact, hue, skill_chip};
+use crate::web::query::{literal, query};
+
+pub async fn show(
+    Extension(session): Extension<Session>,
+    Path((slug, name)): Path<(String, String)>,
+) -> Answer {
+    let game = session.existing_game(&slug).await?;
+    let species = game.book.names.species.find(&name).map_err(Failure::not_found)?;
+    let (book, facts) = (&game.book, &game.book[species]);
+    let (slug, name) = (literal(&*game.slug), literal(&*facts.name));
+    let (main, query) = match book.kind {
+        Kind::Synthesis => (
+            recipes::sections(&game, &*session.planner(&game).await?, species),
+            query!("species", game = slug, name = name),
+        ),
+        Kind::Natural => (creature::sections(&game, species), query!("creature", game = slug, name = name)),
+    };
+    let body = html! {
+        header.title {
+            div {
+                p.eyebrow { a href=(links::game(&game)) { (book.name) } }
+                h1 { (facts.name) }
+            }
+            p.actions {
+                a.button href=(links::with(&links::pair(&game), [("base", &facts.name)])) { "Try a pair" }
+                a.button.primary href=(links::plan(&game, species)) { "Plan this" }
+            }
+        }
+        dl.facts {
+            (fact("Family", html! {
+                a.chip.(hue(facts.family)) href={ (links::game(&game)) "#family-" (facts.family.get()) } {
+                    (capitalised(&book[facts.family].name))
+                }
+            }))
+            (fact("Born female", format!("{}%", lookup::female_percent(book, species))))
+            @if book.kind == Kind::Synthesis { (fact("Level cap at +0", facts.max_level)) }
+            @if book.kind == Kind::Natural { (fact("Castes", facts.castes.len())) }
+        }
+        .columns {
+            .stack { (main) }
+            .stack {
+                (card("Where it is caught", places(&game, species)))
+                @if !facts.skills.is_empty() { (card("Skills", skills(&game, species))) }
+            }
+        }
+    };
+    Page::new(Section::Species, &facts.name, body).game(&game.slug).answer(query)
+}
+
+fn places(game: &Game, species: SpeciesIx) -> Markup {
+    let (book, found_in) = (&game.book, &game.book[species].found_in);
+    html! {
+        @if found_in.is_empty() {
+            p.faint { "Nowhere. It has to be bred, traded or given." }
+        } @else {
+            ul.rows {
+                @for places in found_in.chunk_by(|a, b| a.habitat == b.habitat) {
+                    li {
+                        strong { (book[places[0].habitat]) }
+                        @if let Some(editions) = only_in(book, places) {
+                            " " span.badge.warn { (list(editions.iter().map(|&it| &book[it]), "and")) " only" }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn skills(game: &Game, species: SpeciesIx) -> Markup {
+    html! {
+        ul.rows {
+            @for &skill in &game.book[species].skills {
+                li { (skill_chip(game, skill)) " " span.faint { "from level " (game.book[skill].level) } }
+            }
+        }
+    }
+}

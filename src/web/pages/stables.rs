@@ -1,0 +1,96 @@
+//! The caller's stables and the published ones, and making a new one.
+
+use axum::Extension;
+use maud::{Markup, html};
+use uuid::Uuid;
+
+use crate::app::{self, DEFAULT_GAME, Session, StableSettings, StableView, Window};
+use crate::model::Game;
+use crate::web::form::{Form, Posted};
+use crate::web::links;
+use crate::web::page::{Answer, Page, Section, see_other};
+use crate::web::parts::{empty, pager};
+use crate::web::query::query;
+
+const PAGE_SIZE: u32 = 48;
+/// How many of an account's stables a field offers.
+const OFFERED: u32 = 1_000;
+
+pub(super) async fn own_stables(session: &Session, game: &Game) -> app::Result<Vec<StableView>> {
+    let mut stables = session.stables(Window::first(OFFERED)).await?.items;
+    stables.retain(|view| view.game.id == game.id);
+    Ok(stables)
+}
+
+pub async fn list(Extension(session): Extension<Session>, asked: Form) -> Answer {
+    page(&session, &asked, Form::blank().with("game", DEFAULT_GAME)).await
+}
+
+pub async fn create(Extension(session): Extension<Session>, asked: Form, Posted(mut form): Posted) -> Answer {
+    let settings = StableSettings { name: Some(form.raw("name").into()), ..StableSettings::default() };
+    let created = session.create_stable(form.raw("game"), settings).await;
+    match form.check(created)? {
+        Some(view) => see_other(&links::stable(&view)),
+        None => page(&session, &asked, form).await,
+    }
+}
+
+async fn page(session: &Session, asked: &Form, form: Form) -> Answer {
+    let window = |name| Window { after: asked.raw(name).parse::<Uuid>().ok(), ..Window::first(PAGE_SIZE) };
+    let (own, published) =
+        (session.stables(window("own")).await?, session.published_stables(window("published")).await?);
+    let games = session.games().await?;
+    let fields = html! {
+        .fields {
+            (form.field("name", "Name").required().text())
+            (form.field("game", "Game").select(games.iter().map(|game| (&game.slug, &game.book.name))))
+        }
+        button.primary.wide { "Create the stable" }
+    };
+    let body = html! {
+        header.title { h1 { "My stables" } }
+        @if session.account().is_none() {
+            (empty("Sign in to keep a stable", html! {
+                "A stable holds your animals and their pedigrees. Plans can start from it."
+                span.formula { a.button.primary href=(links::sign_in("/stables")) { "Sign in with a token" } }
+            }))
+        } @else {
+            .columns {
+                @if own.items.is_empty() {
+                    (empty("No stable yet", html! {
+                        "Create one, then add what you have caught or upload a studbook. Plans can start from it."
+                    }))
+                } @else {
+                    div { (tiles(asked, "own", &own)) }
+                }
+                form.card.panel method="post" action="/stables" { h2 { "New stable" } (form.around(fields)) }
+            }
+        }
+        @if !published.items.is_empty() {
+            .heading { h2 { "Published on this server" } }
+            (tiles(asked, "published", &published))
+        }
+    };
+    Page::new(Section::Stables, "My stables", body).form(&form).answer(query!("stables"))
+}
+
+fn tiles(asked: &Form, list: &str, page: &app::Page<StableView>) -> Markup {
+    let last = page.items.last().filter(|_| page.has_next).map(|view| view.stable.id.to_string());
+    html! {
+        ul.tiles {
+            @for view in &page.items {
+                li {
+                    a href=(links::stable(view)) {
+                        strong { (view.stable.name) }
+                        (view.game.book.name)
+                        @if view.stable.published { " · published" }
+                    }
+                }
+            }
+        }
+        (pager(&format!("Pages of {list} stables"), [
+            ("← First", asked.has(list).then(|| asked.address("/stables", &[(list, "")]))),
+            ("Next →", last.map(|id| asked.address("/stables", &[(list, &id)]))),
+        ]))
+    }
+}

@@ -106,10 +106,10 @@ test("the planner keeps its state in the address, and its picture pans, zooms an
   assert.equal(await field("Plan file").inputValue(), "\nSlime + Slime = RainHawk");
   assert.equal((await audit("check")).readPlan.problems[0].line, 2);
 
-  await page.goto("/plan?game=fortress&target=MULE&habitats=ANY_GRASSLAND");
+  await page.goto("/plan?target=Metaly&nowhere=on&timeLimitMs=30000");
   await shows("There is no way to it yet");
   await audit("plan-unreachable");
-  await follow("Open ANY_DESERT");
+  await follow(/^Open [A-Z]/);
   await shows("Proven cheapest");
 });
 
@@ -142,7 +142,10 @@ test("a page's query opens in GraphiQL, also after an earlier visit", async (t) 
     await page.locator(".result-window").getByText(answer).first().waitFor();
   }
   assert.deepEqual(errors, []);
-  assert.deepEqual(await seriousFindings(page), []);
+  for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+    await page.emulateMedia({ colorScheme });
+    assert.deepEqual(await seriousFindings(page), []);
+  }
 });
 
 test("a page's query opens in the console where GraphiQL cannot be loaded", async (t) => {

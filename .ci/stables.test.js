@@ -81,8 +81,8 @@ test("a player adds monsters, ticks off a plan and sees the family tree; markup 
   await shows("Level 7 of");
   await follow("Edit");
   page.once("dialog", (dialog) => dialog.accept());
-  await follow("Undo its birth");
-  await shows("3 monsters at hand");
+  await follow("Remove");
+  await shows("1 monster at hand");
 });
 
 test("a breeder uploads a studbook, reads its report, sorts and pages, and picks a mate", async (t) => {
@@ -108,6 +108,12 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   assert.equal((await audit("animal")).animal.inbreeding, 0.125);
   await follow("Try");
   await audit("pairing-natural");
+  await follow("Record the birth");
+  await follow(/^Animal #/);
+  await follow("Edit");
+  page.once("dialog", (dialog) => dialog.accept());
+  await follow("Undo its birth");
+  await shows("7 animals at hand");
 
   await follow("Import");
   await field("CSV or Excel file").setInputFiles(csv(`id,sire,dam\n${Array.from({ length: 60 }, (_, n) => `S${n + 10},,\n`).join("")}`));
@@ -142,6 +148,9 @@ test("days pass in a paddock, and a mule is born", async (t) => {
   assert.equal((await audit("days")).stable.day, 1008);
   await follow("Animals");
   await page.getByRole("cell", { name: "MULE" }).first().waitFor();
+  await follow("#3");
+  await shows("Age 1 year,");
+  await audit("foal");
 });
 
 test("on a shared instance, a member signs in, publishes a stable, and signs out", async (t) => {

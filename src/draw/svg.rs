@@ -12,6 +12,7 @@ use crate::model::Sex;
 
 const MARGIN: f32 = 24.0;
 const HEADER: f32 = 84.0;
+const TITLE_HEIGHT: f32 = 34.0;
 const INK: &str = "#1d2430";
 const FAINT_INK: &str = "#475060";
 const GOLD: &str = "#a86500";
@@ -41,7 +42,7 @@ impl Picture {
         fmt::from_fn(|out| self.write_svg(out, None)).to_string()
     }
 
-    /// For a page to hold inline, with each card a link to its address.
+    /// For a page to hold inline, with each card a link to its address. The page shows the title.
     pub fn linked_svg(&self, address: Addresses<'_>) -> String {
         fmt::from_fn(|out| self.write_svg(out, Some(address))).to_string()
     }
@@ -60,19 +61,25 @@ impl Picture {
         // A screen reader finds no links inside an image.
         let role = if address.is_some() { "group" } else { "img" };
         let frames = layout::frames(self);
-        let header = text_width(&self.title, 18.0, true)
+        let title = if address.is_some() { "" } else { &self.title };
+        let header = text_width(title, 18.0, true)
             .max(170.0 + text_width(self.legend().unwrap_or_default(), 12.0, false));
         let width = frames.iter().map(|frame| frame.x + frame.width).fold(header, f32::max) + 2.0 * MARGIN;
         let height = frames.iter().map(|frame| frame.y + frame.height / 2.0).fold(0.0, f32::max).ceil()
             + HEADER
             + MARGIN;
+        let top = if address.is_some() { TITLE_HEIGHT } else { 0.0 };
+        let height = height - top;
         writeln!(
             out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="{role}" font-family="DejaVu Sans, Verdana, sans-serif" fill="{INK}">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 {top} {width} {height}" role="{role}" font-family="DejaVu Sans, Verdana, sans-serif" fill="{INK}">"#
         )?;
         writeln!(out, "<title>{}</title>", escaped(&self.title))?;
-        writeln!(out, r##"<rect width="{width}" height="{height}" rx="12" fill="#fbfaf7" class="paper"/>"##)?;
-        text(out, MARGIN, 38.0, 18.0, r#"font-weight="bold""#, &self.title)?;
+        writeln!(
+            out,
+            r##"<rect y="{top}" width="{width}" height="{height}" rx="12" fill="#fbfaf7" class="paper"/>"##
+        )?;
+        text(out, MARGIN, 38.0, 18.0, r#"font-weight="bold""#, title)?;
         let faint = format!(r#"fill="{FAINT_INK}" class="note""#);
         for ((role, line), x) in self.subject.roles().into_iter().zip(LINES).zip([MARGIN, MARGIN + 80.0]) {
             writeln!(out, r#"<path d="M{x} 58h26" {line}/>"#)?;

@@ -174,7 +174,9 @@ impl<'a> Field<'a> {
                 .choices {
                     @for name in names {
                         @let is_chosen = chosen.contains(&fold(name));
-                        label { input type="checkbox" name=(self.name) value=(name) checked[is_chosen]; (name) }
+                        label {
+                            input type="checkbox" name=(self.name) value=(name) checked[is_chosen]; (name)
+                        }
                     }
                 }
                 (self.notes())

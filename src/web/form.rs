@@ -114,7 +114,9 @@ impl Form {
     }
 
     pub fn number(&mut self, name: &str) -> Option<i32> {
-        self.parsed(name, "a whole number of at most nine digits", |text| text.parse().ok())
+        let is_long = self.raw(name).trim().parse::<f64>().is_ok_and(|it| it.abs() > i32::MAX.into());
+        let kind = if is_long { "a whole number of at most nine digits" } else { "a whole number" };
+        self.parsed(name, kind, |text| text.parse().ok())
     }
 
     pub fn sex(&mut self, name: &str) -> Option<Sex> {
@@ -155,7 +157,11 @@ impl Form {
             Ok(value) => Ok(Some(value)),
             Err(Error::Refused(errors)) if errors.iter().all(|error| error.code != Code::Forbidden) => {
                 for error in errors {
-                    self.reject(error.field.last().map_or("", String::as_str), &error.message);
+                    let field = error.field.last().map_or("", String::as_str);
+                    // The API's `breedCost` is no word that the page shows.
+                    let rest =
+                        error.message.strip_prefix(field).filter(|_| field.contains(char::is_uppercase));
+                    self.reject(field, rest.map_or(error.message.clone(), |rest| format!("this{rest}")));
                 }
                 Ok(None)
             }

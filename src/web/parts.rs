@@ -136,7 +136,9 @@ pub fn prospect_table(game: &Game, prospects: &[Prospect]) -> Markup {
 
 pub fn prospect_cells(game: &Game, prospect: &Prospect) -> Markup {
     html! {
-        td { @if let Some(it) = prospect.species { (species_chip(game, it)) } @else { span.faint { "None" } } }
+        td {
+            @if let Some(it) = prospect.species { (species_chip(game, it)) } @else { span.faint { "None" } }
+        }
         td { (odds(prospect.probability)) }
         td { (prospect.species.map_or("–".into(), |_| range(prospect.litter))) }
         td { (prospect.gestation.map_or("–".into(), range)) }
@@ -149,7 +151,11 @@ pub fn pager(label: &str, links: [(&str, Option<String>); 2]) -> Markup {
         @if links.iter().any(|link| link.1.is_some()) {
             nav.pager aria-label=(label) {
                 @for (words, address) in links {
-                    @if let Some(address) = address { a.button.small href=(address) { (words) } } @else { span {} }
+                    @if let Some(address) = address {
+                        a.button.small href=(address) { (words) }
+                    } @else {
+                        span {}
+                    }
                 }
             }
         }

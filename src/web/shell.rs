@@ -147,7 +147,7 @@ fn masthead(page: &Page, visitor: &Visitor) -> Markup {
                     },
                     Visitor::Other => {},
                 }
-                button #theme .small.scripted type="button" aria-label="Switch between light and dark" { "◐" }
+                button #theme .small.scripted type="button" aria-label="Switch between light and dark" {}
             }
         }
     }

@@ -78,6 +78,23 @@ function load({ url, integrity }) {
 }
 
 /**
+ * Mends what GraphiQL's markup gets wrong for a screen reader and a keyboard.
+ * @param {HTMLElement} root
+ * @returns {void}
+ */
+function mendAccess(root) {
+  for (const editor of root.querySelectorAll(".CodeMirror textarea:not([aria-label])")) {
+    editor.setAttribute("aria-label", editor.closest("[aria-label]")?.getAttribute("aria-label") ?? "Editor");
+  }
+  // A tab may hold no buttons, so they become what they are: a list of buttons.
+  for (const tab of root.querySelectorAll(".graphiql-tabs[role], .graphiql-tab[role], .graphiql-tab[aria-selected]")) {
+    if (tab.hasAttribute("aria-selected")) tab.setAttribute("aria-current", String(tab.getAttribute("aria-selected")));
+    for (const name of ["role", "aria-selected"]) tab.removeAttribute(name);
+  }
+  for (const pane of root.querySelectorAll(".CodeMirror-scroll")) pane.setAttribute("tabindex", "0");
+}
+
+/**
  * @param {string[]} examples
  * @returns {void}
  */
@@ -88,6 +105,8 @@ function startGraphiql(examples) {
   const logo = React.createElement(GraphiQL.Logo, null, React.createElement("a", { href: "/" }, "broodbook"));
   const root = element("graphiql", HTMLDivElement);
   ReactDOM.createRoot(root).render(React.createElement(GraphiQL, properties, logo));
+  const changes = { subtree: true, childList: true, attributeFilter: ["aria-selected"] };
+  new MutationObserver(() => mendAccess(root)).observe(root, changes);
   root.hidden = false;
   element("console", HTMLElement).hidden = true;
 }

@@ -30,7 +30,7 @@ function enliven(figure, viewport, svg) {
     const { x, y } = at ?? { x: frame.x + frame.width / 2, y: frame.y + frame.height / 2 };
     scale = Math.min(LARGEST, Math.max(fitting(), wanted));
     Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
-    const [after, growth] = [svg.getBoundingClientRect(), (width * scale) / before.width];
+    const [after, growth] = [svg.getBoundingClientRect(), (width * scale) / (before.width || 1)];
     viewport.scrollBy(after.x + (x - before.x) * growth - x, after.y + (y - before.y) * growth - y);
   }
 
@@ -55,7 +55,8 @@ function enliven(figure, viewport, svg) {
   viewport.addEventListener("touchmove", ({ touches: [a, b] }) => {
     if (!b) return;
     const now = Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-    if (spread) zoom((scale * now) / spread, { x: (a.clientX + b.clientX) / 2, y: (a.clientY + b.clientY) / 2 });
+    const between = { x: (a.clientX + b.clientX) / 2, y: (a.clientY + b.clientY) / 2 };
+    if (spread) zoom((scale * now) / spread, between);
     spread = now;
   }, { passive: true });
 
@@ -70,19 +71,22 @@ function enliven(figure, viewport, svg) {
   });
   viewport.addEventListener("dragstart", (event) => event.preventDefault());
 
-  // One in a folded section has no size until it is opened.
-  const opening = new ResizeObserver(() => {
-    if (!viewport.offsetWidth) return;
-    opening.disconnect();
+  // Again whenever the width changes: a phone is turned, or a folded section is opened.
+  let openedAt = 0;
+  const open = () => {
+    if (viewport.offsetWidth === openedAt) return;
+    openedAt = viewport.offsetWidth;
+    viewport.style.height = "";
     zoom(Math.max(fitting(), LEGIBLE));
     viewport.style.height = `${viewport.offsetHeight}px`;
-    const [frame, subject] = [viewport.getBoundingClientRect(), svg.querySelector(".box")?.getBoundingClientRect()];
+    const frame = viewport.getBoundingClientRect();
+    const subject = svg.querySelector(".box")?.getBoundingClientRect();
     if (subject) {
       const middle = (/** @type {DOMRect} */ box) => [box.x + box.width / 2, box.y + box.height / 2];
       viewport.scrollBy(middle(subject)[0] - middle(frame)[0], middle(subject)[1] - middle(frame)[1]);
     }
-  });
-  opening.observe(viewport);
+  };
+  new ResizeObserver(() => requestAnimationFrame(open)).observe(viewport);
 }
 
 for (const figure of document.querySelectorAll(".figure")) {

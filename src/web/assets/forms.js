@@ -8,7 +8,7 @@ const TYPING_PAUSE_MS = 150;
  * @returns {URL}
  */
 function addressOf(form) {
-  const address = new URL(form.action);
+  const address = new URL(form.getAttribute("action") ?? "", location.href);
   for (const [name, value] of new FormData(form)) {
     if (value !== "") address.searchParams.append(name, String(value));
   }
@@ -71,9 +71,13 @@ for (const form of document.forms) {
     const question = event.submitter?.dataset.confirm;
     if (question && !confirm(question)) return event.preventDefault();
     form.setAttribute("aria-busy", "true");
-    // The same address again only scrolls, so no new page ends the wait.
-    setTimeout(() => form.removeAttribute("aria-busy"), 3000);
+    // Going to the same address would only scroll, though the stable may have changed.
+    if (form.method === "get" && addressOf(form).href === location.href) {
+      event.preventDefault();
+      location.reload();
+    }
   });
+  addEventListener("pageshow", () => form.removeAttribute("aria-busy"));
   if ("tidy" in form.dataset) {
     form.addEventListener("formdata", ({ formData }) => {
       for (const [name, value] of [...formData]) if (value === "") formData.delete(name);

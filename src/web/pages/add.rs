@@ -11,6 +11,8 @@ use crate::web::links;
 use crate::web::page::{Answer, see_other};
 use crate::web::parts::{noun, sexes};
 
+const RARER: [&str; 7] = ["tag", "sire", "dam", "skills", "born", "caste", "enclosure"];
+
 pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answer {
     let animals = [NewAnimal {
         species: form.raw("species").into(),
@@ -70,7 +72,7 @@ pub(super) fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
             (form.field("name", "Name").placeholder("Optional").text())
             button.primary { "Add" }
         }
-        (form.more("Tag, parents and more", &["tag", "sire", "dam", "skills", "born", "caste", "enclosure"], rarer))
+        (form.more("Tag, parents and more", &RARER, rarer))
     };
     html! {
         form.card method="post" action=(links::stable(&visit.view)) {

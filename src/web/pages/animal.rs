@@ -8,7 +8,8 @@ use super::relatives;
 use super::stable::{Visit, missing};
 use crate::app::{Session, limits};
 use crate::breeding::learnable;
-use crate::model::{Animal, STAT_NAMES, Status};
+use crate::model::names::counted;
+use crate::model::{Animal, DAYS_PER_YEAR, STAT_NAMES, Status};
 use crate::pedigree::Direction;
 use crate::web::figure::figure;
 use crate::web::form::Form;
@@ -49,10 +50,12 @@ pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>
             (fact("Sex", capitalised(traits.sex.as_str())))
             @if let Some(caste) = animal.caste_name() { (fact("Caste", caste)) }
             @if visit.is_synthesis() {
-                (fact("Level", format!("{} of {}", traits.level, animal.game.book.level_cap(traits.species, traits.plus))))
+                @let cap = animal.game.book.level_cap(traits.species, traits.plus);
+                (fact("Level", format!("{} of {cap}", traits.level)))
                 (fact("Plus", format!("+{}", traits.plus)))
             }
             @if let Some(born) = animal.born { (fact("Born", born.to_string())) }
+            @if let Some(age) = age(&animal, visit.view.stable.day) { (fact("Age", age)) }
             @if let Some(enclosure) = &animal.life.enclosure { (fact("Enclosure", enclosure)) }
             (fact("Inbreeding", percent(animal.inbreeding)))
         }
@@ -75,7 +78,9 @@ async fn pedigree(
     if animal.parents.known().next().is_none() {
         let advice = html! {
             "No parent is on record, so it counts as a founder."
-            @if visit.may_write() { " " a href={ (links::animal(animal.id)) "/edit" } { "Name its parents" } "." }
+            @if visit.may_write() {
+                " " a href={ (links::animal(animal.id)) "/edit" } { "Name its parents" } "."
+            }
         };
         return Ok(card("Pedigree", empty("The first of its line", advice)));
     }
@@ -94,13 +99,22 @@ async fn pedigree(
                 }
             }
         }
-        @if let Some(picture) = picture { (figure(&animal.game, Ok::<_, String>(picture), "pedigree", html! {})) }
+        @if let Some(picture) = picture {
+            (figure(&animal.game, Ok::<_, String>(picture), "pedigree", html! {}))
+        }
         p.aside {
-            "Generations on record: " (known.deepest_generation) ", of which complete: " (known.complete_generations)
+            "Generations on record: " (known.deepest_generation)
+            ", of which complete: " (known.complete_generations)
             ". Inbreeding counts only the ancestors that are known."
         }
     };
     Ok(html! { section.card { (asked.around(content)) } })
+}
+
+fn age(animal: &Animal, today: i64) -> Option<String> {
+    let days = today - animal.life.birth_day.filter(|_| animal.status == Status::Active)?;
+    let [years, days] = [days / DAYS_PER_YEAR, days % DAYS_PER_YEAR].map(|it| it.try_into().unwrap_or(0));
+    Some(format!("{}, {}", counted(years, "year", "years"), counted(days, "day", "days")))
 }
 
 fn skills(animal: &Animal) -> Markup {

@@ -97,9 +97,8 @@ fn fates(animal: &Animal) -> Markup {
         p { "If it was recorded by mistake, take it out." }
         p.actions {
             @if animal.birth.is_some() {
-                button.danger name="action" value="undo" data-confirm="Remove all who were born in this birth?" {
-                    "Undo its birth"
-                }
+                @let question = "Remove all who were born in this birth?";
+                button.danger name="action" value="undo" data-confirm=(question) { "Undo its birth" }
             }
             button.danger name="action" value="remove" data-confirm="Remove it for good?" { "Remove" }
         }
@@ -129,7 +128,11 @@ fn page(visit: &Visit, animal: &Animal, form: &Form, acting: &Form) -> Answer {
     };
     let title = format!("Edit {}", called(animal));
     let body = html! {
-        header.title { div { p.eyebrow { a href=(links::stable(&visit.view)) { (visit.view.stable.name) } } h1 { (title) } } }
+        header.title {
+            div {
+                p.eyebrow { a href=(links::stable(&visit.view)) { (visit.view.stable.name) } } h1 { (title) }
+            }
+        }
         .columns {
             form.card method="post" { (form.around(fields)) (name_lists(book)) }
             (card("Leaving the stable", html! { form method="post" { (acting.around(fates(animal))) } }))

@@ -145,7 +145,9 @@ async fn trial(
             (fact("They are", capitalised(&kinship.relationship)))
             (fact("Inbreeding of the young", percent(kinship.coefficient)))
         }
-        @if certain.is_none() && !pairing.outcomes.is_empty() { (prospect_table(&pairing.game, &pairing.outcomes)) }
+        @if certain.is_none() && !pairing.outcomes.is_empty() {
+            (prospect_table(&pairing.game, &pairing.outcomes))
+        }
         @if names_obstacles && !pairing.obstacles.is_empty() {
             .notice { @for obstacle in &pairing.obstacles { p { (sentence(obstacle)) } } }
         }
@@ -168,7 +170,9 @@ fn birth_form(visit: &Visit, asked: &Form, form: &Form, base: &Animal, mate: Opt
         @if book.birth.consumes_parents { p.aside { "Both parents are used up. A birth can be undone." } }
     };
     let address = asked.address(&links::stable_tab(&visit.view, "breed"), &[]);
-    html! { @if visit.may_write() { form.keep method="post" action=(address) { (once()) (form.around(fields)) } } }
+    html! {
+        @if visit.may_write() { form.keep method="post" action=(address) { (once()) (form.around(fields)) } }
+    }
 }
 
 async fn breedable(visit: &Visit, asked: &Form) -> app::Result<Markup> {
@@ -189,7 +193,7 @@ async fn breedable(visit: &Visit, asked: &Form) -> app::Result<Markup> {
     let (owned, path) = (session.species_ever_owned(view).await?, links::stable_tab(view, "breed"));
     let rows = html! {
         @for option in &options {
-            @for [base, mate] in option.pairs.iter().take(1).map(|pair| pair.map(|it| &animals[it as usize])) {
+            @if let Some([base, mate]) = option.pairs.first().map(|it| it.map(|it| &animals[it as usize])) {
                 tr {
                     td {
                         (species_chip(&view.game, option.species))

@@ -41,9 +41,12 @@ async fn page(session: &Session, mut form: Form) -> Answer {
         if form.has("text") { form.attempt(session.read_plan(&game.slug, &text)).await? } else { None };
     let stables = own_stables(session, &game).await?;
     let may_save = !stables.is_empty() && sheet.as_ref().is_some_and(|sheet| sheet.errors().next().is_none());
-    let hint = "One breed a line, as base + mate = child. A family goes in capitals, and (M), (F) or +4 after a name.";
+    let hint = "One breed a line, as base + mate = child. A family goes in capitals, \
+                and (M), (F) or +4 after a name.";
     let fields = html! {
-        .fields { (form.field("text", "Plan file").placeholder("Base + Mate = Child").hint(hint).required().lines()) }
+        .fields {
+            (form.field("text", "Plan file").placeholder("Base + Mate = Child").hint(hint).required().lines())
+        }
         button.primary.wide { "Check and draw" }
         @if may_save {
             .fields.keep {
@@ -56,16 +59,20 @@ async fn page(session: &Session, mut form: Form) -> Answer {
     let body = html! {
         header.title {
             div {
-                p.eyebrow { a href=(links::with("/plan", [("game", &game.slug)])) { (game.book.name) " · Planner" } }
+                p.eyebrow {
+                    a href=(links::with("/plan", [("game", &game.slug)])) { (game.book.name) " · Planner" }
+                }
                 h1 { "Check a plan file" }
             }
         }
         .workbench.even {
-            form.card.panel method="post" action="/check" { (hidden("game", &game.slug)) (form.around(fields)) }
+            form.card.panel method="post" action="/check" {
+                (hidden("game", &game.slug)) (form.around(fields))
+            }
             @if let Some(sheet) = &sheet {
                 (report(&game, sheet, &normalize(&text)))
             } @else {
-                (empty("Paste a plan", html! { "Each line is checked against the game's rules, and then drawn." }))
+                (empty("Paste a plan", html! { "Each line is checked against the game, and then drawn." }))
             }
         }
     };
@@ -98,7 +105,9 @@ fn report(game: &Game, sheet: &Sheet, text: &str) -> Markup {
                     }
                 }
             }
-            @if sheet.problems.len() > SHOWN_PROBLEMS { p.faint { "These are the first " (SHOWN_PROBLEMS) "." } }
+            @if sheet.problems.len() > SHOWN_PROBLEMS {
+                p.faint { "These are the first " (SHOWN_PROBLEMS) "." }
+            }
             @if !sheet.monsters.is_empty() { (figure(game, Picture::of_sheet(sheet), "plan", html! {})) }
         }
     }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::breeding::{Breeder, Prospect, lookup, prospects, unwillingness};
-use crate::model::{Ability, Caste, Game, Host, SpeciesIx};
+use crate::model::{Ability, BodyPart, Caste, Game, Host, SpeciesIx};
 use crate::web::parts::{
     card, empty, fact, percent, prospect_cells, range, sex_mark, species_chip, species_chips, table,
 };
@@ -49,7 +49,7 @@ fn matches(game: &Game, species: SpeciesIx) -> Vec<Match<'_>> {
     matches
 }
 
-pub fn sections(game: &Game, species: SpeciesIx) -> Markup {
+pub fn sections(game: &Game, species: SpeciesIx) -> [Markup; 2] {
     let matches = matches(game, species);
     let as_parent = matches.iter().filter(|it| it.mother.species == species || it.mate == Some(species));
     let as_young = matches.iter().filter(|it| it.prospects.iter().any(|it| it.species == Some(species)));
@@ -62,11 +62,13 @@ pub fn sections(game: &Game, species: SpeciesIx) -> Markup {
             (match_table(game, "Mates", &as_parent))
         }
     };
-    html! {
+    let breeding = html! {
         (card("Who it can breed with", mates))
         @if !as_young.is_empty() { (card("How to breed it", match_table(game, "Parents", &as_young))) }
-        @for position in 0..game.book[species].castes.len() { (caste(game, species, position)) }
-    }
+    };
+    let castes =
+        html! { @for position in 0..game.book[species].castes.len() { (caste(game, species, position)) } };
+    [breeding, castes]
 }
 
 fn match_table(game: &Game, label: &str, matches: &[&Match<'_>]) -> Markup {
@@ -107,13 +109,14 @@ fn caste(game: &Game, species: SpeciesIx, position: usize) -> Markup {
         (caste.host() == Some(Host::Living), "needs a living host"),
         (caste.host() == Some(Host::Corpse), "needs a corpse"),
     ];
+    let adulthood = if caste.ages.child == 0 { "birth".into() } else { years([caste.ages.child; 2]) };
     let abilities = ABILITIES.map(|(ability, words)| (caste.can(ability), words));
     html! {
         section.card {
             h2 { "Caste " (caste.name) (sex_mark(Some(caste.sex))) }
             dl.facts {
                 (fact("Of the young", percent(lookup::share(&game.book, species, |at, _| at == position))))
-                (fact("Adult at", if caste.ages.child == 0 { "birth".into() } else { years([caste.ages.child; 2]) }))
+                (fact("Adult at", adulthood))
                 (fact("Lives", caste.ages.lifespan.map_or("for ever".into(), years)))
             }
             ul.chips {
@@ -152,6 +155,12 @@ fn body(caste: &Caste) -> Markup {
     html! { .tree { (branches(caste, &children, &roots)) } }
 }
 
+/// Without those that its name already says.
+fn flags(part: &BodyPart) -> String {
+    let flags = part.flags.iter().map(|flag| flag.to_lowercase());
+    Vec::from_iter(flags.filter(|flag| part.name.split(' ').all(|word| word != flag))).join(" · ")
+}
+
 fn branches(caste: &Caste, children: &[Vec<usize>], parts: &[usize]) -> Markup {
     html! {
         ul {
@@ -161,7 +170,7 @@ fn branches(caste: &Caste, children: &[Vec<usize>], parts: &[usize]) -> Markup {
                     (part.name)
                     @if part.number > 1 { " × " (part.number) }
                     @if caste.needs(part) { " " span.badge.bad { "vital" } }
-                    " " span.flags { (part.flags.join(" · ").to_lowercase()) }
+                    " " span.flags { (flags(part)) }
                     @if !children[position].is_empty() { (branches(caste, children, &children[position])) }
                 }
             }

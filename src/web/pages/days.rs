@@ -73,7 +73,7 @@ async fn page(visit: &Visit, asked: &Form, form: &Form) -> Answer {
             (card(&title, brood_table(&view.game, &broods.items, &animals)))
         }
         @if events.items.is_empty() {
-            (empty("Nothing has happened yet", html! { "Keep a male and a female together, and let a year pass." }))
+            (empty("Nothing has happened yet", html! { "Add a male and a female, and let a year pass." }))
         } @else {
             (card("Chronicle", html! {
                 (event_table(&events.items, &animals))

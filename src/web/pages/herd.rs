@@ -75,7 +75,9 @@ pub(super) async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer
     let added = visit.animals(Vec::from_iter(asked.raw("added").parse().ok())).await?.into_values().next();
     let content = html! {
         @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) })) }
-        @if visit.may_write() { (add::form(visit, &adding, adding.is_sound() && (is_empty || added.is_some()))) }
+        @if visit.may_write() {
+            (add::form(visit, &adding, adding.is_sound() && (is_empty || added.is_some())))
+        }
         @if is_empty {
             (empty("Nobody lives here yet", html! {
                 @if visit.may_write() {
@@ -86,7 +88,7 @@ pub(super) async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer
                 }
             }))
         } @else {
-            section.card { (listing(visit, &asked, animals.as_ref())) }
+            section.card #animals { (listing(visit, &asked, animals.as_ref())) }
         }
         (name_lists(&view.game.book))
     };
@@ -116,7 +118,9 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
         button { "Filter" }
     };
     let turn = |to: &str, from: &str, row: Option<&(AnimalCursor, Animal)>| {
-        row.map(|row| asked.address(&path, &[(to, &row.0.to_string()), (from, ""), ("added", "")]))
+        row.map(|row| {
+            asked.address(&path, &[(to, &row.0.to_string()), (from, ""), ("added", "")]) + "#animals"
+        })
     };
     html! {
         .heading {
@@ -146,11 +150,12 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
         let descending = if direction == Some("ascending") { "on" } else { "" };
         let changes =
             [("sort", sort), ("descending", descending), ("after", ""), ("before", ""), ("added", "")];
-        let address = asked.address(&links::stable(&visit.view), &changes);
+        let address = asked.address(&links::stable(&visit.view), &changes) + "#animals";
         html! { th scope="col" aria-sort=[direction] { a href=(address) { (label) } } }
     };
     let headings = html! {
-        (heading("tag", "Tag")) (heading("name", "Name")) (heading("species", "Species")) (heading("sex", "Sex"))
+        (heading("tag", "Tag")) (heading("name", "Name"))
+        (heading("species", "Species")) (heading("sex", "Sex"))
         @if visit.is_synthesis() {
             th scope="col" { "Level" } th scope="col" { "Plus" }
         } @else {
@@ -165,7 +170,7 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
                 th scope="row" { a href=(address) { "#" (animal.tag) } }
                 td { @if let Some(name) = &animal.name { a href=(address) { (name) } } }
                 td { (species_chip(&animal.game, traits.species)) }
-                td { @if traits.sex.opposite().is_some() { (sex_mark(Some(traits.sex))) } @else { (traits.sex) } }
+                td.unbroken { (traits.sex) span aria-hidden="true" { (sex_mark(Some(traits.sex))) } }
                 @if visit.is_synthesis() {
                     td { (traits.level) } td { "+" (traits.plus) }
                 } @else {

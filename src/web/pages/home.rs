@@ -27,16 +27,20 @@ pub async fn show(Extension(session): Extension<Session>, form: Form) -> Answer 
     let body = html! {
         section.hero {
             h1 { "What will you breed next?" }
-            p.lead { "Look up any " (noun(&game.book)) ", find the cheapest way to it, and keep its family tree." }
+            p.lead {
+                "Look up any " (noun(&game.book)) ", find the cheapest way to it, and keep its family tree."
+            }
             nav.switch aria-label="Game" {
                 @for it in &games {
-                    a href=(links::game(it)) aria-current=[(it.id == game.id).then_some("page")] { (it.book.name) }
+                    a href=(links::game(it)) aria-current=[(it.id == game.id).then_some("page")] {
+                        (it.book.name)
+                    }
                 }
             }
             form.search role="search" action="/" data-live {
                 (hidden("game", &game.slug))
                 input type="search" name="q" value=(form.raw("q")) aria-label="Search species" autofocus
-                    placeholder={ "Search " (counted(game.book.current_species().count(), "species", "species")) }
+                    placeholder={ "Search " (game.book.current_species().count()) " species" }
                     autocomplete="off" spellcheck="false";
                 button.primary { "Search" }
             }
@@ -45,7 +49,9 @@ pub async fn show(Extension(session): Extension<Session>, form: Form) -> Answer 
         #results {
             @if let Some(wanted) = &wanted { (matches(&game, wanted)) }
             ul.tiles {
-                @for (address, title, about) in tools { li { a href=(address) { strong { (title) } (about) } } }
+                @for (address, title, about) in tools {
+                    li { a href=(address) { strong { (title) } (about) } }
+                }
             }
             @if wanted.is_none() { (catalogue(&game)) }
         }
@@ -75,7 +81,9 @@ fn matches(game: &Game, wanted: &str) -> Markup {
                     }
                 }
             }
-            @if species.len() > MAX_MATCHES { p.faint { "These are the first " (MAX_MATCHES) ". Keep typing." } }
+            @if species.len() > MAX_MATCHES {
+                p.faint { "These are the first " (MAX_MATCHES) ". Keep typing." }
+            }
         }
         @if !skills.is_empty() {
             h2 data-count { (counted(skills.len(), "skill", "skills")) }
@@ -101,6 +109,8 @@ fn catalogue(game: &Game) -> Markup {
                 }
             }
         }
-        @if let Some(about) = &book.about { details.about { summary { "About this game's data" } p { (about) } } }
+        @if let Some(about) = &book.about {
+            details.about { summary { "About this game's data" } p { (about) } }
+        }
     }
 }

@@ -94,9 +94,13 @@ fn report_card(visit: &Visit, report: &ImportReport, is_trial: bool) -> Markup {
             (fact("Unchanged", report.unchanged))
         }
         @if !report.new_species.is_empty() { p { "New species: " (report.new_species.join(", ")) "." } }
-        @if !report.warnings.is_empty() { .notice { @for line in &report.warnings { p { (sentence(line)) } } } }
+        @if !report.warnings.is_empty() {
+            .notice { @for line in &report.warnings { p { (sentence(line)) } } }
+        }
         @if !is_trial {
-            p.actions { a.button.primary href={ (links::stable(&visit.view)) "?status=all" } { "See the animals" } }
+            p.actions {
+                a.button.primary href={ (links::stable(&visit.view)) "?status=all" } { "See the animals" }
+            }
         }
     };
     card(if is_trial { "The file is sound. Nothing was saved" } else { "The file was imported" }, body)
@@ -130,7 +134,7 @@ async fn page(visit: &Visit, form: &Form, report: Option<&ImportReport>) -> Answ
     let content = html! {
         @if let Some(report) = report { (report_card(visit, report, form.has("dryRun"))) }
         .columns {
-            form.card method="post" enctype="multipart/form-data" action=(links::stable_tab(&visit.view, "import")) {
+            form.card method="post" enctype="multipart/form-data" {
                 h2 { "Upload a studbook" } (form.around(fields)) (name_lists(&visit.view.game.book))
             }
             (card("What it looks like", html! {
@@ -138,7 +142,8 @@ async fn page(visit: &Visit, form: &Form, report: Option<&ImportReport>) -> Answ
                 pre tabindex="0" { (headings) }
                 p {
                     "Other columns are kept as notes. An "
-                    a href=(links::stable_tab(&visit.view, "animals")) { "export" } " can be edited and uploaded again."
+                    a href=(links::stable_tab(&visit.view, "animals")) { "export" }
+                    " can be edited and uploaded again."
                 }
             }))
         }

@@ -25,18 +25,19 @@ const RARER: [&str; 13] = [
     "whole",
 ];
 
+/// With no box ticked, the form says nothing of them.
+pub fn habitats(form: &Form) -> Option<Vec<String>> {
+    let ticked = Vec::from_iter(form.all("habitats").map(String::from));
+    if form.has("nowhere") { Some(Vec::new()) } else { Some(ticked).filter(|it| !it.is_empty()) }
+}
+
 pub fn read(form: &mut Form) -> PlanQuery {
     let usual = PlanQuery::default();
-    let habitats = Vec::from_iter(form.all("habitats").map(String::from));
     PlanQuery {
         target: form.text("target").unwrap_or_default(),
         game: form.text("game"),
         stable: form.text("stable"),
-        habitats: if form.has("nowhere") {
-            Some(Vec::new())
-        } else {
-            Some(habitats).filter(|it| !it.is_empty())
-        },
+        habitats: habitats(form),
         edition: form.text("edition"),
         plus: form.number("plus"),
         sex: form.sex("sex"),
@@ -95,20 +96,24 @@ pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&St
             (form.field("whole", "Do not combine skills").checkbox())
         }
     };
+    let target = form.field("target", "Target").suggest("species-names");
     let fields = html! {
         .fields {
-            (form.field("target", "Target").suggest("species-names").required().focus(!form.has("target")).text())
+            (target.required().focus(!form.has("target")).text())
             @if !stables.is_empty() || form.has("stable") { (form.field("stable", "Stable").select(options)) }
             @if !book.editions.is_empty() {
                 (form.field("edition", "Edition").select_name(any_edition, &book.editions))
             }
             @if !book.skills.is_empty() {
-                (form.field("skills", "Skills").suggest("skill-names").hint("With commas between them.").list())
+                @let hint = "With commas between them.";
+                (form.field("skills", "Skills").suggest("skill-names").hint(hint).list())
             }
             @if !book.habitats.is_empty() {
                 @let label = if is_synthesis { "Worlds" } else { "Habitats" };
                 (form.field("habitats", label).hint(any_world).checkboxes(&book.habitats))
-                @if !stables.is_empty() { (form.field("nowhere", "Catch nothing").checkbox()) }
+                @if !stables.is_empty() || form.has("nowhere") {
+                    (form.field("nowhere", "Catch nothing").checkbox())
+                }
             }
         }
         (form.more("More options", &RARER, rarer))

@@ -40,7 +40,9 @@ pub fn picture(game: &Game, plan: &Plan) -> Markup {
     let lines = Vec::from_iter([plan.summary(book)].into_iter().chain(steps).chain(for_result(book, plan)));
     let more = html! {
         (download("Steps", "steps.txt", "text/plain", &(lines.join("\n") + "\n")))
-        @if book.kind == Kind::Synthesis { (download("Plan file", "plan.txt", "text/plain", &plan_file(book, plan))) }
+        @if book.kind == Kind::Synthesis {
+            (download("Plan file", "plan.txt", "text/plain", &plan_file(book, plan)))
+        }
     };
     figure(game, Picture::of_plan(book, plan), "plan", more)
 }
@@ -59,7 +61,9 @@ pub fn catches(game: &Game, plan: &Plan) -> Markup {
             }
         }
     };
-    html! { @if !catches.is_empty() { (card("Catches", table("Catches", &["Species", "Count", "Where"], rows))) } }
+    html! {
+        @if !catches.is_empty() { (card("Catches", table("Catches", &["Species", "Count", "Where"], rows))) }
+    }
 }
 
 /// `progress` gives a step's class, and what is shown under its instructions.

@@ -64,7 +64,9 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
             nav.switch aria-label="Game" {
                 @for it in &games {
                     @let is_current = (it.id == game.id).then_some("page");
-                    a href=(links::with("/plan", [("game", &it.slug)])) aria-current=[is_current] { (it.book.name) }
+                    a href=(links::with("/plan", [("game", &it.slug)])) aria-current=[is_current] {
+                        (it.book.name)
+                    }
                 }
             }
         }
@@ -133,11 +135,15 @@ fn one_plan(
             @if let Some((view, saving)) = keeper {
                 form.fields.keep method="post" action=(form.address("/plan", &[])) {
                     (hidden("index", &index.to_string()))
-                    @if index == 0 { (saving.field("name", "Name for this plan").placeholder("Optional").text()) }
+                    @if index == 0 {
+                        (saving.field("name", "Name for this plan").placeholder("Optional").text())
+                    }
                     button.primary { "Save to " (view.stable.name) }
                 }
             } @else if game.book.kind == Kind::Synthesis && index == 0 {
-                p.aside { "Plan from " a href="/stables" { "a stable of yours" } " to save it and tick it off." }
+                p.aside {
+                    "Plan from " a href="/stables" { "a stable of yours" } " to save it and tick it off."
+                }
             }
         }
         (plan_view::catches(game, plan))
@@ -167,7 +173,9 @@ fn dead_end(game: &Game, unreachable: &Unreachable, form: &Form, stable: Option<
     let longest = limits::PLAN_TIME.as_millis().to_string();
     html! {
         section.card {
-            h2 { @if unreachable.proven { "There is no way to it yet" } @else { "No plan was found in time" } }
+            h2 {
+                @if unreachable.proven { "There is no way to it yet" } @else { "No plan was found in time" }
+            }
             p { (sentence(&unreachable.reason)) }
             p.actions {
                 @for opening in &unreachable.openings {
@@ -176,7 +184,9 @@ fn dead_end(game: &Game, unreachable: &Unreachable, form: &Form, stable: Option<
                     }
                 }
                 @if !unreachable.proven {
-                    a.button href=(form.address("/plan", &[("timeLimitMs", &longest)])) { "Search for longer" }
+                    a.button href=(form.address("/plan", &[("timeLimitMs", &longest)])) {
+                        "Search for longer"
+                    }
                 }
             }
         }

@@ -5,12 +5,12 @@ use maud::{Markup, html};
 use crate::breeding::{Group, Link, Recipe, lookup};
 use crate::model::{Game, SpeciesIx};
 use crate::planner::Planner;
-use crate::web::parts::{card, empty, hue, species_chip, table};
+use crate::web::parts::{card, empty, hue, species_chip, species_chips, table};
 
 /// Longer lists of exceptions are folded away.
 const SHOWN_EXCEPTIONS: usize = 3;
 
-pub fn sections(game: &Game, planner: &Planner, species: SpeciesIx) -> Markup {
+pub fn sections(game: &Game, planner: &Planner, species: SpeciesIx) -> [Markup; 2] {
     let (own_kind, ways): (Vec<&Recipe>, Vec<&Recipe>) =
         planner.recipes[planner.recipes_for(species)].iter().partition(|recipe| recipe.keeps_base());
     let uses =
@@ -23,19 +23,20 @@ pub fn sections(game: &Game, planner: &Planner, species: SpeciesIx) -> Markup {
             (pairs(game, "Ways to breed it", &ways))
         }
         @if !own_kind.is_empty() {
-            details.more { summary { "From one that you have" } (pairs(game, "From its own kind", &own_kind)) }
+            details.more {
+                summary { "From one that you have" } (pairs(game, "From its own kind", &own_kind))
+            }
         }
     };
-    html! {
-        (card("How to breed it", breeding))
-        (card("What it can become", becomes(game, species, &uses)))
-    }
+    [card("How to breed it", breeding), card("What it can become", becomes(game, species, &uses))]
 }
 
 fn pairs(game: &Game, label: &str, recipes: &[&Recipe]) -> Markup {
     let rows = html! {
         @for recipe in recipes {
-            tr { td { (group(game, &recipe.bases)) } td { (group(game, &recipe.mates)) (conditions(recipe)) } }
+            tr {
+                td { (group(game, &recipe.bases)) } td { (group(game, &recipe.mates)) (conditions(recipe)) }
+            }
         }
     };
     html! { .halves { (table(label, &["Base", "Mate"], rows)) } }
@@ -58,11 +59,16 @@ fn becomes(game: &Game, species: SpeciesIx, uses: &[&Recipe]) -> Markup {
         };
         html! {
             @if !own.is_empty() {
-                details.more open { summary { (title) } .halves { (table(title, &[partner, "Gives"], rows)) } }
+                details.more open {
+                    summary { (title) } .halves { (table(title, &[partner, "Gives"], rows)) }
+                }
             }
         }
     };
+    let mut offspring = Vec::from_iter(uses.iter().map(|recipe| recipe.offspring));
+    offspring.dedup();
     html! {
+        (species_chips(game, offspring))
         (part("As the base", "With the mate", |recipe| [&recipe.bases, &recipe.mates]))
         (part("As the mate", "With the base", |recipe| [&recipe.mates, &recipe.bases]))
     }
@@ -78,11 +84,17 @@ fn group(game: &Game, group: &Group) -> Markup {
             } @else {
                 @for &it in &group.families { span.chip.any.(hue(it)) { "any " (book[it].name) } }
             }
-            @for &it in &group.species { (species_chip(game, it)) }
             @if group.except.len() > SHOWN_EXCEPTIONS {
                 details.except { summary { "but not these " (group.except.len()) } .group { (exceptions) } }
             } @else if !group.except.is_empty() {
                 .group.except { "but not" (exceptions) }
+            }
+            @for (position, &it) in group.species.iter().enumerate() {
+                @let is_last = position + 1 == group.species.len();
+                @if position == 0 && !group.families.is_empty() || position > 0 && is_last {
+                    span.or { "or" }
+                }
+                (species_chip(game, it))
             }
         }
     }

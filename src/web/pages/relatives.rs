@@ -92,7 +92,11 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<
         } @else if all.is_empty() {
             (empty("None right now", html! {
                 "Both must be at hand, able to pair, and "
-                @if visit.is_synthesis() { "of level " (game.book.birth.min_level) " or more." } @else { "adult." }
+                @if visit.is_synthesis() {
+                    "of level " (game.book.birth.min_level) " or more."
+                } @else {
+                    "adult."
+                }
             }))
         } @else {
             p.faint { "Those whose young would be the least inbred come first." }

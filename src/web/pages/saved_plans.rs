@@ -71,7 +71,9 @@ fn standing(saved: &SavedPlan) -> Markup {
             progress value=(if is_done { births.len().max(1) } else { played }) max=(births.len().max(1))
                 aria-hidden="true" {}
             (played) " of " (births.len()) " steps done"
-            @if saved.progress.is_broken(&saved.plan.plan) && !is_done { span.badge.bad { "needs a new plan" } }
+            @if saved.progress.is_broken(&saved.plan.plan) && !is_done {
+                span.badge.bad { "needs a new plan" }
+            }
         }
     }
 }
@@ -106,22 +108,23 @@ async fn page(session: Session, id: &str, form: &Form) -> Answer {
             .notice { @for problem in &problems { p { (sentence(problem)) } } }
         }
         (plan_view::steps(game, plan, step))
-        (plan_view::catches(game, plan))
+        @if !progress.is_done() { (plan_view::catches(game, plan)) }
         section.card { (plan_view::overview(game, plan)) (plan_view::picture(game, plan)) }
     };
     let body = html! {
         header.title {
             div {
-                p.eyebrow { a href=(links::stable_tab(&visit.view, "plans")) { (visit.view.stable.name) " · Plans" } }
+                p.eyebrow {
+                    a href=(links::stable_tab(&visit.view, "plans")) { (visit.view.stable.name) " · Plans" }
+                }
                 h1 { (saved.name) }
                 (standing(&saved))
             }
             @if visit.may_write() {
                 form.actions method="post" action=(here) {
                     button name="action" value="replan" { "Plan again from here" }
-                    button.danger name="action" value="delete" data-confirm="Delete this plan? Its animals stay." {
-                        "Delete"
-                    }
+                    @let question = "Delete this plan? Its animals stay.";
+                    button.danger name="action" value="delete" data-confirm=(question) { "Delete" }
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use maud::html;
 
+use super::plan_form;
 use super::stable::Visit;
 use crate::app::StableSettings;
 use crate::web::form::{Form, Posted, hidden};
@@ -16,6 +17,7 @@ fn stored(visit: &Visit) -> Form {
     let form = Form::blank()
         .with("name", &view.stable.name)
         .with("edition", view.edition().map_or("", |it| &book[it]))
+        .with("nowhere", if view.habitats().is_some_and(|open| open.is_empty()) { "on" } else { "" })
         .with("populationLimit", view.stable.population_limit);
     view.habitats().into_iter().flatten().fold(form, |form, it| form.with("habitats", &book[it]))
 }
@@ -41,11 +43,10 @@ pub async fn submit(visit: Visit, Posted(mut form): Posted) -> Answer {
             see_other("/stables")
         }
         _ => {
-            let habitats = Vec::from_iter(form.all("habitats").map(String::from));
             let settings = StableSettings {
                 name: Some(form.raw("name").into()),
                 edition: Some(form.text("edition")),
-                habitats: Some(Some(habitats).filter(|it| !it.is_empty())),
+                habitats: Some(plan_form::habitats(&form)),
                 species: form.list("species"),
                 population_limit: form.number("populationLimit"),
             };
@@ -63,7 +64,9 @@ async fn page(visit: &Visit, form: &Form, deleting: &Form, is_saved: bool) -> An
     let fields = html! {
         .fields {
             (form.field("name", "Name").required().text())
-            @if !book.editions.is_empty() { (form.field("edition", "Edition").select_name("Any", &book.editions)) }
+            @if !book.editions.is_empty() {
+                (form.field("edition", "Edition").select_name("Any", &book.editions))
+            }
             @if !visit.is_synthesis() { (form.field("populationLimit", "Population limit").number()) }
             @if book.own_species {
                 (form.field("species", "Species to add").hint("With commas between them.").list())
@@ -71,6 +74,7 @@ async fn page(visit: &Visit, form: &Form, deleting: &Form, is_saved: bool) -> An
             @if !book.habitats.is_empty() {
                 @let hint = "Plans catch only in these. With none ticked, all are open.";
                 (form.field("habitats", "Where you can catch").hint(hint).checkboxes(&book.habitats))
+                (form.field("nowhere", "Catch nothing").checkbox())
             }
         }
         p.actions { button.primary { "Save" } }

@@ -50,7 +50,9 @@ fn page(form: &Form) -> Answer {
         .lone {
             h1 { "Sign in" }
             p.lead { "Anyone can look up species and plan. With a token you can keep stables too." }
-            form.card method="post" action="/sign-in" { (hidden("next", form.raw("next"))) (form.around(fields)) }
+            form.card method="post" action="/sign-in" {
+                (hidden("next", form.raw("next"))) (form.around(fields))
+            }
             p.aside { "Whoever runs this server makes tokens, with " code { "broodbook token create" } "." }
         }
     };

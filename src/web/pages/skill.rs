@@ -27,7 +27,7 @@ pub async fn list(Extension(session): Extension<Session>, Path(slug): Path<Strin
     let body = html! {
         header.title { div { p.eyebrow { a href=(links::game(&game)) { (book.name) } } h1 { "Skills" } } }
         @if book.current_skills().next().is_none() {
-            (empty("This game has no skills", html! { a href=(links::game(&game)) { "See its species" } "." }))
+            (empty("It has no skills", html! { a href=(links::game(&game)) { "See its species" } }))
         } @else {
             .card { (table("Skills", &["Skill", "Level", "Upgrade of", "Combines"], rows)) }
         }
@@ -57,7 +57,9 @@ pub async fn show(
     };
     let body = html! {
         header.title {
-            div { p.eyebrow { a href=(links::skills(&game)) { (book.name) " · Skills" } } h1 { (facts.name) } }
+            div {
+                p.eyebrow { a href=(links::skills(&game)) { (book.name) " · Skills" } } h1 { (facts.name) }
+            }
             a.button.primary href=(links::with("/plan", [("game", &game.slug), ("skills", &facts.name)])) {
                 "Plan with this skill"
             }

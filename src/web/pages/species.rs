@@ -23,7 +23,7 @@ pub async fn show(
     let species = game.book.names.species.find(&name).map_err(Failure::not_found)?;
     let (book, facts) = (&game.book, &game.book[species]);
     let (slug, name) = (literal(&*game.slug), literal(&*facts.name));
-    let (main, query) = match book.kind {
+    let ([first, rest], query) = match book.kind {
         Kind::Synthesis => (
             recipes::sections(&game, &*session.planner(&game).await?, species),
             query!("species", game = slug, name = name),
@@ -51,12 +51,13 @@ pub async fn show(
             @if book.kind == Kind::Synthesis { (fact("Level cap at +0", facts.max_level)) }
             @if book.kind == Kind::Natural { (fact("Castes", facts.castes.len())) }
         }
-        .columns {
-            .stack { (main) }
+        .columns.threefold {
+            .stack { (first) }
             .stack {
                 (card("Where it is caught", places(&game, species)))
                 @if !facts.skills.is_empty() { (card("Skills", skills(&game, species))) }
             }
+            .stack { (rest) }
         }
     };
     Page::new(Section::Species, &facts.name, body).game(&game.slug).answer(query)
@@ -73,7 +74,8 @@ fn places(game: &Game, species: SpeciesIx) -> Markup {
                     li {
                         strong { (book[places[0].habitat]) }
                         @if let Some(editions) = only_in(book, places) {
-                            " " span.badge.warn { (list(editions.iter().map(|&it| &book[it]), "and")) " only" }
+                            @let names = editions.iter().map(|&it| &book[it]);
+                            " " span.badge.warn { (list(names, "and")) " only" }
                         }
                     }
                 }

@@ -4,8 +4,8 @@ use axum::Extension;
 use maud::{Markup, html};
 use uuid::Uuid;
 
-use crate::app::{self, DEFAULT_GAME, Session, StableSettings, StableView, Window};
-use crate::model::Game;
+use crate::app::{self, AnimalFilter, DEFAULT_GAME, Session, StableSettings, StableView, Window};
+use crate::model::{Game, Status};
 use crate::web::form::{Form, Posted};
 use crate::web::links;
 use crate::web::page::{Answer, Page, Section, see_other};
@@ -39,6 +39,7 @@ async fn page(session: &Session, asked: &Form, form: Form) -> Answer {
     let window = |name| Window { after: asked.raw(name).parse::<Uuid>().ok(), ..Window::first(PAGE_SIZE) };
     let (own, published) =
         (session.stables(window("own")).await?, session.published_stables(window("published")).await?);
+    let (own, published) = (with_counts(session, own).await?, with_counts(session, published).await?);
     let games = session.games().await?;
     let fields = html! {
         .fields {
@@ -58,7 +59,7 @@ async fn page(session: &Session, asked: &Form, form: Form) -> Answer {
             .columns {
                 @if own.items.is_empty() {
                     (empty("No stable yet", html! {
-                        "Create one, then add what you have caught or upload a studbook. Plans can start from it."
+                        "Create one, then add what you have caught or upload a studbook."
                     }))
                 } @else {
                     div { (tiles(asked, "own", &own)) }
@@ -74,16 +75,33 @@ async fn page(session: &Session, asked: &Form, form: Form) -> Answer {
     Page::new(Section::Stables, "My stables", body).form(&form).answer(query!("stables"))
 }
 
-fn tiles(asked: &Form, list: &str, page: &app::Page<StableView>) -> Markup {
-    let last = page.items.last().filter(|_| page.has_next).map(|view| view.stable.id.to_string());
+/// Each stable with its number of active animals.
+async fn with_counts(
+    session: &Session,
+    page: app::Page<StableView>,
+) -> app::Result<app::Page<(StableView, usize)>> {
+    let (filter, mut items) =
+        (AnimalFilter { status: Some(Status::Active), ..AnimalFilter::default() }, Vec::new());
+    for view in &page.items {
+        let window = Window { wants_total: true, ..Window::first(1) };
+        items.push((view.clone(), session.animals(view, &filter, Default::default(), window).await?.total));
+    }
+    Ok(page.with_items(items))
+}
+
+fn tiles(asked: &Form, list: &str, page: &app::Page<(StableView, usize)>) -> Markup {
+    let last = page.items.last().filter(|_| page.has_next).map(|(view, _)| view.stable.id.to_string());
     html! {
         ul.tiles {
-            @for view in &page.items {
+            @for (view, count) in &page.items {
                 li {
                     a href=(links::stable(view)) {
                         strong { (view.stable.name) }
                         (view.game.book.name)
-                        @if view.stable.published { " · published" }
+                        span.formula {
+                            span.badge { (count) " at hand" }
+                            @if view.stable.published { span.badge.good { "Published" } }
+                        }
                     }
                 }
             }

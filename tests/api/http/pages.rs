@@ -60,7 +60,7 @@ pub fn the_cookie_counts_only_from_our_own_pages(database: &Database) {
         assert!(foreign.get("/stables").1.contains("No stable yet"), "a link keeps the user signed in");
     }
     for (name, header) in [("a", ("origin", server.url.as_str())), ("b", ("sec-fetch-site", "same-origin"))] {
-        let own = Browser(&server, vec![("cookie", "other=é"), ("cookie", &cookie), header]);
+        let own = Browser(&server, vec![("cookie", "theme=dark; other=1"), ("cookie", &cookie), header]);
         assert_eq!(own.viewer(), json!({ "name": "keeper" }));
         assert_eq!(own.post("/stables", &format!("name={name}&game=dwm2")).status(), 303);
     }

@@ -93,7 +93,10 @@ test("the planner keeps its state in the address, and its picture pans, zooms an
 
   /** @type {(name: string) => Promise<string>} */
   const download = async (name) => {
-    const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name, exact: true }).click()]);
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("link", { name, exact: true }).click(),
+    ]);
     return readFileSync(await file.path(), "utf8");
   };
   assert.match(await download("PDF"), /^%PDF/);
@@ -133,7 +136,10 @@ test("the chosen theme lasts from page to page", async (t) => {
 
 test("a page's query opens in GraphiQL, also after an earlier visit", async (t) => {
   const { page, errors, follow } = await openSite(t, withGraphiql);
-  for (const [skill, answer] of [["Blazemore", '"level": 13'], ["Antidote", '"mp": 21']]) {
+  for (const [skill, answer] of [
+    ["Blazemore", '"level": 13'],
+    ["Antidote", '"mp": 21'],
+  ]) {
     await page.goto(`/games/dwm2/skills/${skill}`);
     await page.getByText("This page as a GraphQL query").click();
     await follow("Open in the playground");

@@ -5,7 +5,10 @@ import { join } from "node:path";
 import axe from "axe-core";
 import { browse, serve } from "./support.js";
 
-const SCREENS = /** @type {const} */ ([["narrow", 375, "dark"], ["wide", 1280, "light"]]);
+const SCREENS = /** @type {const} */ ([
+  ["narrow", 375, "dark"],
+  ["wide", 1280, "light"],
+]);
 
 /**
  * @param {import("./support.js").Page} page
@@ -30,7 +33,8 @@ export async function openSite(t, options = [], browser = {}) {
   const main = page.locator("main");
 
   /** @type {(label: string) => import("playwright-core").Locator} */
-  const field = (label) => main.getByLabel(label, { exact: true }).and(page.locator("input, select, textarea"));
+  const field = (label) =>
+    main.getByLabel(label, { exact: true }).and(page.locator("input, select, textarea"));
 
   /**
    * Clicks a link or a button, and waits for the page that it leads to.
@@ -38,7 +42,10 @@ export async function openSite(t, options = [], browser = {}) {
    * @returns {Promise<void>}
    */
   async function follow(name) {
-    const [link, button] = [page.getByRole("link", { name, exact: true }), page.getByRole("button", { name, exact: true })];
+    const [link, button] = [
+      page.getByRole("link", { name, exact: true }),
+      page.getByRole("button", { name, exact: true }),
+    ];
     await Promise.all([page.waitForEvent("load"), link.or(button).first().click()]);
   }
 
@@ -91,7 +98,9 @@ export async function openSite(t, options = [], browser = {}) {
       assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width, `${name} overflows`);
     }
     // Chromium logs the status of a refused page itself.
-    const logged = errors.splice(0).map((error) => error.match(/responded with a status of (\d+)/)?.[1] ?? error);
+    const logged = errors
+      .splice(0)
+      .map((error) => error.match(/responded with a status of (\d+)/)?.[1] ?? error);
     assert.deepEqual(logged, status === 200 ? [] : [String(status)], name);
     if (status === 403 || status === 404) return undefined;
     const query = await page.locator("#query code").textContent();

@@ -46,7 +46,10 @@ test("a player adds monsters, ticks off a plan and sees the family tree; markup 
   await follow(/^Save to Farm/);
   await follow("Tick off step 1");
   await shows("1 of 2 steps done");
-  assert.deepEqual((await audit("saved-plan")).savedPlan.steps.map((/** @type {any} */ it) => it.done), [true, false]);
+  assert.deepEqual(
+    (await audit("saved-plan")).savedPlan.steps.map((/** @type {any} */ it) => it.done),
+    [true, false],
+  );
   await follow("Tick off step 2");
   await shows("The plan is complete");
   await follow(/^RainHawk #/);
@@ -116,7 +119,9 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   await shows("7 animals at hand");
 
   await follow("Import");
-  await field("CSV or Excel file").setInputFiles(csv(`id,sire,dam\n${Array.from({ length: 60 }, (_, n) => `S${n + 10},,\n`).join("")}`));
+  await field("CSV or Excel file").setInputFiles(
+    csv(`id,sire,dam\n${Array.from({ length: 60 }, (_, n) => `S${n + 10},,\n`).join("")}`),
+  );
   await follow("Upload");
   await follow("See the animals");
   const tags = () => page.getByRole("rowheader").allTextContents();
@@ -129,8 +134,41 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   assert.equal((await tags()).at(-1), "#S52");
   await follow("Tag");
   assert.equal((await tags())[0], "#S69");
+  await submit({ "Name has": "ill", "Of the sex": "female" }, "Filter");
+  assert.deepEqual(await tags(), ["#R5"]);
   await follow("My stables");
   await audit("stables");
+});
+
+test("a stable's settings reach the planner, and a plan file is kept, planned again and deleted", async (t) => {
+  const { page, field, follow, submit, shows } = await openSite(t);
+  await page.goto("/stables");
+  await submit({ Name: "Farm" }, "Create the stable");
+  await follow("Settings");
+  await field("Oasis").check();
+  await submit({ Edition: "Cobi" }, "Save");
+  assert.deepEqual([await field("Oasis").isChecked(), await field("Ice").isChecked()], [true, false]);
+  await follow("Plan from this stable");
+  await submit({ Target: "RainHawk" }, "Find the plan");
+  await shows("There is no way to it yet");
+  await follow("Open Sky");
+  assert.deepEqual(new URL(page.url()).searchParams.getAll("habitats"), ["Oasis", "Sky"]);
+
+  await follow("Check and draw it");
+  await submit({ "Plan file": "Slime(M) + Slime(F) = Slime" }, "Check and draw");
+  await follow("Save");
+  await shows("0 of 1 steps done");
+  await follow("Farm · Plans");
+  await follow("Settings");
+  await field("Oasis").uncheck();
+  await follow("Save");
+  await follow("Plans");
+  await follow(/^Slime/);
+  await follow("Plan again from here");
+  await shows("Proven cheapest");
+  page.once("dialog", (dialog) => dialog.accept());
+  await follow("Delete");
+  await shows("No saved plans");
 });
 
 test("days pass in a paddock, and a mule is born", async (t) => {

@@ -34,7 +34,10 @@ export async function serve(t, options = []) {
   const [line] = await once(server.stdout, "data");
   return {
     address: String(line).trim().replace("listening on ", ""),
-    run: (...command) => execFileSync(binary, [...database, ...command], { stdio: "pipe" }).toString().trim(),
+    run: (...command) =>
+      execFileSync(binary, [...database, ...command], { stdio: "pipe" })
+        .toString()
+        .trim(),
   };
 }
 
@@ -46,7 +49,8 @@ export async function serve(t, options = []) {
  * @returns {Promise<{ page: Page, errors: string[] }>}
  */
 export async function browse(t, address, options = {}) {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   const browser = await chromium.launch({ executablePath });
   t.after(() => browser.close());
   const page = await browser.newPage({ baseURL: address, ...options });
@@ -54,9 +58,12 @@ export async function browse(t, address, options = {}) {
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  await page.route((url) => url.origin !== address, (route) => {
-    errors.push(`asked for ${route.request().url()}`);
-    return route.abort();
-  });
+  await page.route(
+    (url) => url.origin !== address,
+    (route) => {
+      errors.push(`asked for ${route.request().url()}`);
+      return route.abort();
+    },
+  );
   return { page, errors };
 }

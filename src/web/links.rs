@@ -50,7 +50,7 @@ pub fn pair(game: &Game) -> String {
 }
 
 pub fn plan(game: &Game, target: SpeciesIx) -> String {
-    with("/plan", [("game", &game.slug), ("target", &game.book[target].name)])
+    with("/plan", [("game", &game.slug), ("target", &game.book[target].name)]) + "#answer"
 }
 
 pub fn stable(view: &StableView) -> String {

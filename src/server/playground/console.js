@@ -87,8 +87,11 @@ function mendAccess(root) {
     editor.setAttribute("aria-label", editor.closest("[aria-label]")?.getAttribute("aria-label") ?? "Editor");
   }
   // A tab may hold no buttons, so they become what they are: a list of buttons.
-  for (const tab of root.querySelectorAll(".graphiql-tabs[role], .graphiql-tab[role], .graphiql-tab[aria-selected]")) {
-    if (tab.hasAttribute("aria-selected")) tab.setAttribute("aria-current", String(tab.getAttribute("aria-selected")));
+  for (const tab of root.querySelectorAll(
+    ".graphiql-tabs[role], .graphiql-tab[role], .graphiql-tab[aria-selected]",
+  )) {
+    if (tab.hasAttribute("aria-selected"))
+      tab.setAttribute("aria-current", String(tab.getAttribute("aria-selected")));
     for (const name of ["role", "aria-selected"]) tab.removeAttribute(name);
   }
   for (const pane of root.querySelectorAll(".CodeMirror-scroll")) pane.setAttribute("tabindex", "0");

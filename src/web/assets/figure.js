@@ -3,7 +3,7 @@
 const STEP = 1.3;
 const LARGEST = 3;
 /** A picture opens no smaller than this, so that it can be read. */
-const LEGIBLE = 0.62;
+const LEGIBLE = 0.75;
 /** A press that moves further, in pixels, is a drag and no click. */
 const SLACK = 4;
 
@@ -44,21 +44,29 @@ function enliven(figure, viewport, svg) {
     if (action && !event.ctrlKey && !event.metaKey) actions[action]();
   });
   // A pinch on a touchpad arrives as the wheel with Ctrl.
-  viewport.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    zoom(scale * Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 100), event);
-  }, { passive: false });
+  viewport.addEventListener(
+    "wheel",
+    (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      zoom(scale * Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 100), event);
+    },
+    { passive: false },
+  );
 
   let spread = 0;
   viewport.addEventListener("touchstart", () => (spread = 0), { passive: true });
-  viewport.addEventListener("touchmove", ({ touches: [a, b] }) => {
-    if (!b) return;
-    const now = Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-    const between = { x: (a.clientX + b.clientX) / 2, y: (a.clientY + b.clientY) / 2 };
-    if (spread) zoom((scale * now) / spread, between);
-    spread = now;
-  }, { passive: true });
+  viewport.addEventListener(
+    "touchmove",
+    ({ touches: [a, b] }) => {
+      if (!b) return;
+      const now = Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+      const between = { x: (a.clientX + b.clientX) / 2, y: (a.clientY + b.clientY) / 2 };
+      if (spread) zoom((scale * now) / spread, between);
+      spread = now;
+    },
+    { passive: true },
+  );
 
   let dragged = 0;
   viewport.addEventListener("pointerdown", () => (dragged = 0));

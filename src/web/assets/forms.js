@@ -27,7 +27,9 @@ function searchAsTyped(form) {
     await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
     if (turn !== typed) return;
     const address = addressOf(form);
-    const html = await fetch(address).then((answer) => (answer.ok ? answer.text() : "")).catch(() => "");
+    const html = await fetch(address)
+      .then((answer) => (answer.ok ? answer.text() : ""))
+      .catch(() => "");
     if (turn !== typed || !html) return;
     const page = new DOMParser().parseFromString(html, "text/html");
     for (const id of ["results", "query"]) {

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::herd;
 use super::stable::Visit;
 use crate::app::{LifeEdit, NewAnimal};
-use crate::model::{Sex, Status};
+use crate::model::{Animal, Sex, Status};
 use crate::web::form::{Form, Posted, once};
 use crate::web::links;
 use crate::web::page::{Answer, see_other};
@@ -42,9 +42,20 @@ pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answ
     }
 }
 
+/// In a herd, the next animal is most often of the same species as the last.
+pub(super) fn prefilled(visit: &Visit, form: Form, last: Option<&Animal>) -> Form {
+    let book = &visit.view.game.book;
+    let only = book.current_species().next().filter(|_| book.current_species().count() == 1);
+    let last = last.filter(|_| book.own_species).map(|it| &it.game.book[it.traits.species].name);
+    match last.or(only.map(|it| &book[it].name)) {
+        Some(name) if form.is_sound() => form.with("species", name),
+        _ => form,
+    }
+}
+
 pub(super) fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
     let book = &visit.view.game.book;
-    let species_hint = "A species that is not listed is added under Settings.";
+    let species_hint = "Add others under Settings.";
     let species = form.field("species", "Species").suggest("species-names").required().focus(has_focus);
     let sex = form.field("sex", "Sex");
     let rarer = html! {

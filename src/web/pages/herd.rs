@@ -73,6 +73,7 @@ pub(super) async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer
     let is_empty =
         session.animals(view, &everyone, Default::default(), Window::first(1)).await?.items.is_empty();
     let added = visit.animals(Vec::from_iter(asked.raw("added").parse().ok())).await?.into_values().next();
+    let adding = add::prefilled(visit, adding, added.as_ref());
     let content = html! {
         @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) })) }
         @if visit.may_write() {

@@ -91,6 +91,11 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
     Page::new(Section::Planner, title, body).game(&game.slug).form(&form).form(&saving).answer(query)
 }
 
+/// The address of the answer to a slightly different request.
+fn asking(form: &Form, changes: &[(&str, &str)]) -> String {
+    form.address("/plan", changes) + "#answer"
+}
+
 fn invitation(game: &Game, form: &Form) -> Markup {
     let book = &game.book;
     let bred = Vec::from_iter(book.current_species().filter(|&it| book[it].found_in.is_empty()));
@@ -99,7 +104,7 @@ fn invitation(game: &Game, form: &Form) -> Markup {
         "Name a target. You get the fewest catches and breeds that lead to it, as a picture and as steps."
         span.formula {
             @for &it in examples {
-                a.button.small href=(form.address("/plan", &[("target", &book[it].name)])) { (book[it].name) }
+                a.button.small href=(asking(form, &[("target", &book[it].name)])) { (book[it].name) }
             }
         }
     };
@@ -131,6 +136,12 @@ fn one_plan(
     html! {
         section.card {
             (plan_view::overview(game, plan))
+            @if plan.steps.is_empty() && index == 0 {
+                p {
+                    "It takes no breeding. "
+                    a href=(asking(form, &[("fresh", "on")])) { "Breed one all the same" } "."
+                }
+            }
             (plan_view::picture(game, plan))
             @if let Some((view, saving)) = keeper {
                 form.fields.keep method="post" action=(form.address("/plan", &[])) {
@@ -166,7 +177,7 @@ fn opened(game: &Game, opening: &Opening, form: &Form, stable: Option<&StableVie
         Opening::Link => vec![("link", "on")],
         Opening::Obtain(_) | Opening::Release(_) | Opening::Allow(_) => return None,
     };
-    Some(form.address("/plan", &changes))
+    Some(asking(form, &changes))
 }
 
 fn dead_end(game: &Game, unreachable: &Unreachable, form: &Form, stable: Option<&StableView>) -> Markup {
@@ -184,7 +195,7 @@ fn dead_end(game: &Game, unreachable: &Unreachable, form: &Form, stable: Option<
                     }
                 }
                 @if !unreachable.proven {
-                    a.button href=(form.address("/plan", &[("timeLimitMs", &longest)])) {
+                    a.button href=(asking(form, &[("timeLimitMs", &longest)])) {
                         "Search for longer"
                     }
                 }

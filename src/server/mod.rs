@@ -23,7 +23,6 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::middleware;
-use axum::response::Redirect;
 use axum::routing::get;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
@@ -33,6 +32,7 @@ pub use self::proxies::parse_network;
 use self::rates::Rates;
 use crate::app::{self, App};
 use crate::graphql::Api;
+use crate::web;
 
 /// How long requests that are under way may take to finish once a shutdown begins.
 const DRAIN_TIME: Duration = Duration::from_secs(8);
@@ -106,15 +106,17 @@ impl Server {
     /// Serves until an interrupt or a SIGTERM, then lets the requests that are under way finish.
     pub async fn run(mut self) -> io::Result<()> {
         let routes = Router::new()
-            .route("/", get(async || Redirect::temporary("/playground")))
             .route("/graphql", get(graphql::get).post(graphql::post))
             .route("/metrics", get(metrics::get))
             .route("/pictures/{file}", get(pictures::get))
             .route("/stables/{stable}/animals", get(studbooks::get).put(studbooks::put))
             .merge(playground::routes())
+            .merge(web::routes(self.shared.app.clone()))
             .layer(DefaultBodyLimit::max(graphql::MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self.shared.clone(), access::identify))
+            .layer(middleware::from_fn(refusal::explain_to_browsers))
             .route("/healthz", get(health))
+            .merge(web::asset_routes())
             .with_state(self.shared.clone())
             .merge(self.shared.settings.bot.clone().unwrap_or_default())
             .layer(self.shared.settings.cors_origins.layer())

@@ -90,3 +90,7 @@ INSERT INTO stable_revisions SELECT id, revision, randomblob(16) FROM stables;
 CREATE INDEX births_by_revision ON births (stable_id, revision, id);
 CREATE INDEX broods_by_revision ON broods (stable_id, revision, id);
 CREATE INDEX events_by_revision ON events (stable_id, revision, id);
+
+-- Births of a later revision count toward the plan. `revision` is when the row was saved, as in other tables.
+ALTER TABLE saved_plans ADD COLUMN planned_revision INTEGER NOT NULL DEFAULT 0;
+UPDATE saved_plans SET planned_revision = revision;

@@ -53,6 +53,11 @@ impl Session {
         stable.account == self.reader()
     }
 
+    /// Whether the caller can change what is in a stable, which on a mirror nobody can.
+    pub fn may_write(&self, stable: &Stable) -> bool {
+        self.owns(stable) && stable.home.is_none()
+    }
+
     /// The account whose private stables the caller sees. No account has the nil id.
     pub(super) fn reader(&self) -> Uuid {
         self.account().map_or(Uuid::nil(), |account| account.id)

@@ -49,8 +49,9 @@ impl GameEdit {
         }
         let family =
             |name: &str| Entry::Family(FamilyDraft { name: name.into(), alias: None, retired: false });
-        let lists: [(_, _, _, fn(&str) -> Entry); 3] = [
-            ("editions", &self.editions, RecordKind::Edition, |name| Entry::Edition(name.into())),
+        let edition: fn(&str) -> Entry = |name| Entry::Edition(name.into());
+        let lists = [
+            ("editions", &self.editions, RecordKind::Edition, edition),
             ("habitats", &self.habitats, RecordKind::Habitat, |name| Entry::Habitat(name.into())),
             ("families", &self.families, RecordKind::Family, family),
         ];

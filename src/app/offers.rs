@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Code, Error, Planned, Result, SavedPlan, Session, limits};
+use super::{Planned, Result, SavedPlan, Session};
 use crate::formats::saved_plan;
 use crate::model::Kind;
 use crate::store::StoredPlan;
@@ -42,19 +42,11 @@ impl Session {
     pub async fn accept_offer(&self, offer: PlanOffer) -> Result<SavedPlan> {
         let PlanOffer { id, stable, name, query, plan, revision } = offer;
         let mut write = self.begin(stable).await?;
-        let (view, kept) = (write.view(), write.db.saved_plans(stable).await?);
-        let most = limits::SAVED_PLANS_PER_STABLE;
-        let is_full = kept.len() >= most;
-        if let Some(stored) = kept.into_iter().find(|stored| stored.id == id) {
+        if let Some(stored) = write.db.saved_plan(self.reader(), id).await? {
+            let view = write.view();
             return SavedPlan::read(&mut write.db, self.reader(), &view, stored).await;
-        } else if is_full {
-            let message = format!("a stable keeps at most {most} plans; delete one first");
-            return Err(Error::user(Code::Limit, [], message));
         }
-        let stored = StoredPlan { id, stable, name, query, plan, revision };
-        write.db.save_plan(&stored).await?;
-        let saved = SavedPlan::read(&mut write.db, self.reader(), &view, stored).await?;
-        write.commit().await?;
-        Ok(saved)
+        let (planned_revision, revision) = (revision, write.stable.revision);
+        write.commit_plan(StoredPlan { id, stable, name, query, plan, planned_revision, revision }).await
     }
 }

@@ -4,7 +4,7 @@ use uuid::Uuid;
 
 use super::error::Mistakes;
 use super::{Code, Result, Session, StableView, births, limits};
-use crate::model::{Animal, Status};
+use crate::model::{Animal, Removable, Status};
 
 #[derive(Default)]
 pub struct Released {
@@ -33,7 +33,7 @@ impl Session {
         }
         mistakes.check()?;
         for animal in &released.removed {
-            write.db.remove_animal(&write.stable, animal.id).await?;
+            write.db.remove(&write.stable, Removable::Animal, animal.id).await?;
         }
         write.save(&mut released.retired).await?;
         write.commit().await?;

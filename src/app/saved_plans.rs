@@ -7,6 +7,7 @@ use uuid::Uuid;
 use super::error::Mistakes;
 use super::plans::active_animals;
 use super::stables::parse_id;
+use super::write::StableWrite;
 use super::{Code, Error, GamePlan, PlanQuery, Planned, Result, Session, StableView, births, limits};
 use crate::breeding::{Pair, outcome};
 use crate::formats::saved_plan;
@@ -38,7 +39,7 @@ impl SavedPlan {
         let unreadable = || store::Error::Corrupt(format!("saved plan {}", stored.id));
         let plan = saved_plan::read(&stable.game, &stored.plan).ok_or_else(unreadable)?;
         let query = query_of(&stored)?;
-        let progress = progress(db, reader, stable, &plan, &query, stored.revision).await?;
+        let progress = progress(db, reader, stable, &plan, &query, stored.planned_revision).await?;
         let plan = Arc::new(GamePlan { game: stable.game.clone(), plan });
         Ok(Self { id: stored.id, name: stored.name, stable: stable.clone(), plan, progress })
     }
@@ -118,6 +119,28 @@ impl Planned {
     }
 }
 
+impl StableWrite {
+    /// For after a plan has been saved.
+    pub(super) async fn check_plan_count(&mut self) -> Result<()> {
+        let most = limits::SAVED_PLANS_PER_STABLE;
+        let message = format!("a stable keeps at most {most} plans; delete one first");
+        if self.db.saved_plans(self.stable.id).await?.len() <= most {
+            Ok(())
+        } else {
+            Err(Error::user(Code::Limit, [], message))
+        }
+    }
+
+    pub(super) async fn commit_plan(mut self, stored: StoredPlan) -> Result<SavedPlan> {
+        self.db.save_plan(&stored).await?;
+        self.check_plan_count().await?;
+        let view = self.view();
+        let saved = SavedPlan::read(&mut self.db, view.stable.account, &view, stored).await?;
+        self.commit().await?;
+        Ok(saved)
+    }
+}
+
 impl Session {
     /// Oldest first.
     pub async fn saved_plans(&self, stable: &StableView) -> Result<Vec<SavedPlan>> {
@@ -184,18 +207,8 @@ impl Session {
     ) -> Result<SavedPlan> {
         let (stable, plan, query) = planned.chosen(index)?;
         let mut write = self.begin(stable.stable.id).await?;
-        let kept = write.db.saved_plans(stable.stable.id).await?;
-        let most = limits::SAVED_PLANS_PER_STABLE;
-        match replaces {
-            None if kept.len() >= most => {
-                return Err(Error::user(
-                    Code::Limit,
-                    [],
-                    format!("a stable keeps at most {most} plans; delete one first"),
-                ));
-            }
-            Some(id) if kept.iter().all(|saved| saved.id != id) => return Err(just_deleted()),
-            _ => {}
+        if let Some(id) = replaces {
+            write.db.saved_plan(write.stable.account, id).await?.ok_or_else(just_deleted)?;
         }
         let stored = StoredPlan {
             id: replaces.unwrap_or_else(Uuid::now_v7),
@@ -203,13 +216,10 @@ impl Session {
             name: name.unwrap_or_else(|| stable.game.book[plan.monsters[plan.result()].species].name.clone()),
             query: serde_json::json!(query).to_string(),
             plan: saved_plan::write(&stable.game, &plan),
+            planned_revision: write.stable.revision,
             revision: write.stable.revision,
         };
-        write.db.save_plan(&stored).await?;
-        let view = write.view();
-        let saved = SavedPlan::read(&mut write.db, self.reader(), &view, stored).await?;
-        write.commit().await?;
-        Ok(saved)
+        write.commit_plan(stored).await
     }
 
     pub async fn delete_saved_plan(&self, reference: &str) -> Result<Uuid> {

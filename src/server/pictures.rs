@@ -5,6 +5,7 @@ use axum::extract::{Path, RawQuery};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
+use super::refusal::Refusal;
 use crate::app::{Error, Session};
 use crate::draw::{Format, Picture};
 
@@ -39,9 +40,6 @@ pub async fn get(
         Err(refusal @ Error::Refused(_)) => {
             (StatusCode::UNPROCESSABLE_ENTITY, format!("{refusal}\n")).into_response()
         }
-        Err(failure) => {
-            tracing::error!("{failure}");
-            StatusCode::INTERNAL_SERVER_ERROR.into_response()
-        }
+        Err(failure) => Refusal::from(failure).into_response(),
     }
 }

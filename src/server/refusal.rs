@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::graphql::{JSON, respond};
-use crate::app::{Code, Error};
+use crate::app::Error;
 use crate::web;
 
 /// It has the shape of a GraphQL error, which is what most callers can read.
@@ -47,18 +47,8 @@ impl IntoResponse for Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        let status = match error.code() {
-            None if error.is_unavailable() => {
-                return Self::new(StatusCode::SERVICE_UNAVAILABLE, error.for_caller())
-                    .retry_after(Duration::from_secs(1));
-            }
-            None => StatusCode::INTERNAL_SERVER_ERROR,
-            Some(Code::NotFound) => StatusCode::NOT_FOUND,
-            Some(Code::Forbidden) => StatusCode::FORBIDDEN,
-            Some(Code::Conflict) => StatusCode::CONFLICT,
-            Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
-        };
-        Self::new(status, error.for_caller())
+        let retry_after = error.is_unavailable().then_some(Duration::from_secs(1));
+        Self { status: web::status_of(&error), message: error.for_caller(), retry_after }
     }
 }
 

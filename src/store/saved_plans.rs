@@ -11,7 +11,8 @@ pub struct StoredPlan {
     pub name: String,
     pub query: String,
     pub plan: String,
-    /// The stable's revision when it was planned.
+    /// The stable's revision when it was planned, and when it was saved.
+    pub planned_revision: i64,
     pub revision: i64,
 }
 
@@ -22,6 +23,7 @@ pub(super) fn stored_plan(row: &Row) -> Result<StoredPlan> {
         name: row.get("name")?,
         query: row.get("query")?,
         plan: row.get("plan")?,
+        planned_revision: row.get("planned_revision")?,
         revision: row.get("revision")?,
     })
 }
@@ -38,8 +40,14 @@ impl Db {
     }
 
     pub async fn save_plan(&mut self, saved: &StoredPlan) -> Result<()> {
-        let StoredPlan { id, stable, name, query, plan, revision } = saved;
-        let row = values![*id, *stable, name.as_str(), query.as_str(), plan.as_str(), *revision];
-        self.upsert("saved_plans", &["id, stable_id, name, query, plan, revision"], vec![row]).await
+        let StoredPlan { id, stable, name, query, plan, planned_revision, revision } = saved;
+        let row =
+            values![*id, *stable, name.as_str(), query.as_str(), plan.as_str(), *planned_revision, *revision];
+        self.upsert(
+            "saved_plans",
+            &["id, stable_id, name, query, plan, planned_revision, revision"],
+            vec![row],
+        )
+        .await
     }
 }

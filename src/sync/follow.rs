@@ -33,10 +33,13 @@ impl Follow {
             self.games.clone()
         };
         let mut has_succeeded = false;
-        let mut settle = |what: &str, result: Result<()>| match result {
-            Ok(()) => Ok(has_succeeded = true),
-            Err(error @ Error::Unreachable(_)) => Err(error),
-            Err(error) => Ok(tracing::warn!("cannot pull {what:?}: {error}")),
+        let mut settle = |what: &str, result: Result<()>| {
+            match result {
+                Ok(()) => has_succeeded = true,
+                Err(error @ Error::Unreachable(_)) => return Err(error),
+                Err(error) => tracing::warn!("cannot pull {what:?}: {error}"),
+            }
+            Ok(())
         };
         for slug in &games {
             let pulled = link.pull_game(slug, false).await.map(|pulled| {

@@ -22,6 +22,7 @@ use axum::{Extension, Router, middleware};
 
 pub use self::assets::routes as asset_routes;
 pub use self::guard::{SignedIn, cookie_token};
+pub use self::page::status_of;
 use self::pages::{
     add, animal, animal_edit, breed, check, days, herd, home, import, pair, planner, saved_plans, settings,
     sign_in, skill, species, stables,

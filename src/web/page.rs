@@ -73,16 +73,20 @@ impl Failure {
     }
 }
 
+pub fn status_of(error: &Error) -> StatusCode {
+    match error.code() {
+        None if error.is_unavailable() => StatusCode::SERVICE_UNAVAILABLE,
+        None => StatusCode::INTERNAL_SERVER_ERROR,
+        Some(Code::NotFound) => StatusCode::NOT_FOUND,
+        Some(Code::Forbidden) => StatusCode::FORBIDDEN,
+        Some(Code::Conflict) => StatusCode::CONFLICT,
+        Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let status = match error.code() {
-            None => StatusCode::INTERNAL_SERVER_ERROR,
-            Some(Code::NotFound) => StatusCode::NOT_FOUND,
-            Some(Code::Forbidden) => StatusCode::FORBIDDEN,
-            Some(Code::Conflict) => StatusCode::CONFLICT,
-            Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
-        };
-        Self::new(status, error.for_caller())
+        Self::new(status_of(&error), error.for_caller())
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 use uuid::Uuid;
 
-use super::stable_records::{Header, Sent, SentAnimal, SentRow};
+use super::stable_records::{Header, Sent, SentAnimal, SentPlan, SentRow};
 use super::{FeedPage, parse, unsound};
 use crate::app::error::Mistakes;
 use crate::app::{Code, Error, PlanQuery, Result, StableView, limits};
@@ -150,13 +150,14 @@ impl Batch {
         Ok(Brood { id, stable: self.view.stable.id, species, ..brood })
     }
 
-    fn plan(&self, (revision, id): Position, name: &str, query: String, plan: &str) -> Result<StoredPlan> {
+    fn plan(&self, (revision, id): Position, sent: SentPlan) -> Result<StoredPlan> {
+        let SentPlan { name, query, plan, planned_revision } = sent;
         let local = |text: &str| match text.parse().ok().filter(|id| self.glossary.keys.contains_key(id)) {
             Some(id) => self.glossary.local(id).unwrap_or(id).to_string(),
             None => text.to_owned(),
         };
         let plan = Vec::from_iter(plan.split('"').map(local)).join("\"");
-        let name = crate::model::names::clean(name)
+        let name = crate::model::names::clean(&name)
             .map_err(|reason| unsound(format!("in {id}, the name {reason}")))?;
         parse::<PlanQuery>("a saved plan's request", &query)?;
         let lacking = || {
@@ -174,7 +175,15 @@ impl Batch {
             id,
             "the plan is no tree",
         )?;
-        Ok(StoredPlan { id, stable: self.view.stable.id, name: name.into(), query, plan, revision })
+        Ok(StoredPlan {
+            id,
+            stable: self.view.stable.id,
+            name: name.into(),
+            query,
+            plan,
+            planned_revision,
+            revision,
+        })
     }
 
     pub fn add(&mut self, page: &FeedPage) -> Result<()> {
@@ -199,9 +208,7 @@ impl Batch {
                     require(DAYS.contains(&event.day), id, "the day is out of range")?;
                     self.events.push((revision, Event { id, ..event }));
                 }
-                SentRow::Plan { name, query, plan } => {
-                    _ = self.plans.insert(id, self.plan((revision, id), &name, query, &plan)?)
-                }
+                SentRow::Plan(sent) => _ = self.plans.insert(id, self.plan((revision, id), sent)?),
                 SentRow::Removed(kind) => _ = self.removed.insert(id, (revision, kind)),
             }
         }

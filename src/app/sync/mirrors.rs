@@ -202,10 +202,7 @@ impl StableWrite {
         for plan in batch.plans.values() {
             self.db.save_plan(plan).await?;
         }
-        if !batch.plans.is_empty() && self.db.saved_plans(id).await?.len() > limits::SAVED_PLANS_PER_STABLE {
-            return Err(unsound(format!("a stable keeps at most {} plans", limits::SAVED_PLANS_PER_STABLE)));
-        }
-        Ok(())
+        if batch.plans.is_empty() { Ok(()) } else { self.check_plan_count().await }
     }
 }
 

@@ -48,11 +48,7 @@ pub(super) enum SentRow {
     Birth(Birth),
     Brood(Brood),
     Event(Event),
-    Plan {
-        name: String,
-        query: String,
-        plan: String,
-    },
+    Plan(SentPlan),
     Removed(Removable),
 }
 
@@ -87,6 +83,15 @@ pub(super) struct SentAnimal {
     pub origin: Option<(Uuid, String)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub life: Life,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct SentPlan {
+    pub name: String,
+    pub query: String,
+    pub plan: String,
+    pub planned_revision: i64,
 }
 
 impl From<Animal> for SentRow {
@@ -131,8 +136,8 @@ impl From<Animal> for SentRow {
 }
 
 impl From<StoredPlan> for SentRow {
-    fn from(StoredPlan { name, query, plan, .. }: StoredPlan) -> Self {
-        Self::Plan { name, query, plan }
+    fn from(StoredPlan { name, query, plan, planned_revision, .. }: StoredPlan) -> Self {
+        Self::Plan(SentPlan { name, query, plan, planned_revision })
     }
 }
 
@@ -143,7 +148,7 @@ impl SentRow {
             Self::Animal(animal) => [&animal.skills.concat()[..], &[animal.species]].concat(),
             Self::Birth(birth) => Vec::from_iter(birth.rule),
             Self::Brood(brood) => Vec::from_iter(brood.species),
-            Self::Plan { plan, .. } => plan.split('"').filter_map(|text| text.parse().ok()).collect(),
+            Self::Plan(saved) => saved.plan.split('"').filter_map(|text| text.parse().ok()).collect(),
             Self::Revision | Self::Event(_) | Self::Removed(_) => Vec::new(),
         }
     }

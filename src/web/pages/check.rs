@@ -39,7 +39,8 @@ async fn page(session: &Session, mut form: Form) -> Answer {
     let text = form.raw("text").to_owned();
     let sheet =
         if form.has("text") { form.attempt(session.read_plan(&game.slug, &text)).await? } else { None };
-    let stables = own_stables(session, &game).await?;
+    let mut stables = own_stables(session, &game).await?;
+    stables.retain(|view| session.may_write(&view.stable));
     let may_save = !stables.is_empty() && sheet.as_ref().is_some_and(|sheet| sheet.errors().next().is_none());
     let hint = "One breed a line, as base + mate = child. A family goes in capitals, \
                 and (M), (F) or +4 after a name.";

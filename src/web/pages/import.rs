@@ -31,7 +31,7 @@ const RARER: [&str; 9] = [
 ];
 
 pub async fn show(visit: Visit) -> Answer {
-    visit.check_may_write()?;
+    visit.check_owner()?;
     page(&visit, &Form::blank(), None).await
 }
 
@@ -63,7 +63,7 @@ async fn receive(mut upload: Multipart) -> Result<(Form, Vec<u8>), Failure> {
 }
 
 pub async fn upload(visit: Visit, upload: Multipart) -> Answer {
-    visit.check_may_write()?;
+    visit.check_owner()?;
     let (mut form, file) = receive(upload).await?;
     let options = Options {
         columns: form.list("columns"),

@@ -50,7 +50,7 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
     stables.extend(chosen.clone().filter(|it| stables.iter().all(|own| own.stable.id != it.stable.id)));
     let planned = if form.has("target") { form.attempt(session.plan(&query)).await? } else { None };
     let keeper =
-        chosen.as_ref().filter(|view| session.owns(&view.stable) && game.book.kind == Kind::Synthesis);
+        chosen.as_ref().filter(|view| session.may_write(&view.stable) && game.book.kind == Kind::Synthesis);
     let answer = match planned.as_ref().map(|planned| (&planned.game, &planned.answer)) {
         Some((game, Ok(plans))) => found(game, plans, &form, keeper.map(|view| (view, &saving))),
         Some((game, Err(unreachable))) => dead_end(game, unreachable, &form, chosen.as_ref()),

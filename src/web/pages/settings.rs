@@ -59,7 +59,7 @@ pub async fn submit(visit: Visit, Posted(mut form): Posted) -> Answer {
 }
 
 async fn page(visit: &Visit, form: &Form, deleting: &Form, is_saved: bool) -> Answer {
-    visit.check_may_write()?;
+    visit.check_owner()?;
     let (book, here) = (&visit.view.game.book, links::stable_tab(&visit.view, "settings"));
     let fields = html! {
         .fields {
@@ -103,7 +103,9 @@ async fn page(visit: &Visit, form: &Form, deleting: &Form, is_saved: bool) -> An
     let content = html! {
         @if is_saved { (done(html! { "Saved." })) }
         .columns {
-            form.card method="post" action=(here) { h2 { "Settings" } (form.around(fields)) }
+            @if visit.may_write() {
+                form.card method="post" action=(here) { h2 { "Settings" } (form.around(fields)) }
+            }
             .stack { (card("Sharing", sharing)) (card("Delete", deletion)) }
         }
     };

@@ -8,7 +8,7 @@ use super::{creature, recipes};
 use crate::app::Session;
 use crate::breeding::lookup;
 use crate::model::names::list;
-use crate::model::{Game, Kind, SpeciesIx};
+use crate::model::{Game, Growth, Kind, SpeciesIx};
 use crate::planner::only_in;
 use crate::web::links;
 use crate::web::page::{Answer, Failure, Page, Section};
@@ -56,6 +56,7 @@ pub async fn show(
             .stack {
                 (card("Where it is caught", places(&game, species)))
                 @if !facts.skills.is_empty() { (card("Skills", skills(&game, species))) }
+                @if let Some(rates) = facts.notes.growth { (card("Growth", growth(rates))) }
             }
             .stack { (rest) }
         }
@@ -77,6 +78,9 @@ fn places(game: &Game, species: SpeciesIx) -> Markup {
                             @let names = editions.iter().map(|&it| &book[it]);
                             " " span.badge.warn { (list(names, "and")) " only" }
                         }
+                        @if let Some(note) = book[species].notes.places.get(&book[places[0].habitat]) {
+                            " " span.faint { (note) }
+                        }
                     }
                 }
             }
@@ -91,5 +95,13 @@ fn skills(game: &Game, species: SpeciesIx) -> Markup {
                 li { (skill_chip(game, skill)) " " span.faint { "from level " (game.book[skill].level) } }
             }
         }
+    }
+}
+
+fn growth(Growth { hp, mp, atk, def, agl, int, exp }: Growth) -> Markup {
+    let rates =
+        [("HP", hp), ("MP", mp), ("ATK", atk), ("DEF", def), ("AGL", agl), ("INT", int), ("EXP", exp)];
+    html! {
+        dl.facts { @for (name, rate) in rates { (fact(name, rate)) } }
     }
 }

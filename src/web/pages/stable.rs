@@ -58,13 +58,13 @@ impl Visit {
 
     /// Whether to offer forms that change it. The app decides whether a change is made.
     pub fn may_write(&self) -> bool {
-        self.session.owns(&self.view.stable)
+        self.session.may_write(&self.view.stable)
     }
 
     /// For a page that is nothing but such a form.
-    pub fn check_may_write(&self) -> Result<(), Failure> {
+    pub fn check_owner(&self) -> Result<(), Failure> {
         let refusal = || Failure::new(StatusCode::FORBIDDEN, "only its owner may change a stable");
-        self.may_write().then_some(()).ok_or_else(refusal)
+        self.session.owns(&self.view.stable).then_some(()).ok_or_else(refusal)
     }
 
     pub async fn animals(&self, ids: Vec<Uuid>) -> app::Result<HashMap<Uuid, Animal>> {
@@ -74,7 +74,8 @@ impl Visit {
     /// A page under the stable's name and tabs. `tab` is the last part of its path, or empty for the first.
     pub async fn page(&self, tab: &str, content: Markup) -> app::Result<Page> {
         let (view, may_write) = (&self.view, self.may_write());
-        let owner = if may_write { None } else { Some(self.session.owner_of(view).await?) };
+        let is_own = self.session.owns(&view.stable);
+        let owner = if is_own { None } else { Some(self.session.owner_of(view).await?) };
         let animals = capitalised(noun(&view.game.book)) + "s";
         let all = [
             ("", animals.as_str(), true),
@@ -82,7 +83,7 @@ impl Visit {
             ("plans", "Plans", self.is_synthesis()),
             ("days", "Days", !self.is_synthesis()),
             ("import", "Import", may_write),
-            ("settings", "Settings", may_write),
+            ("settings", "Settings", is_own),
         ];
         let shown = all.into_iter().filter(|it| it.2).map(|(path, label, _)| {
             (
@@ -103,6 +104,7 @@ impl Visit {
                     } @else if view.stable.published {
                         span.badge.good.large { "Published" }
                     }
+                    @if is_own && !may_write { span.badge.large { "Mirror · read only" } }
                     a.button href=(links::with("/plan", [("stable", self.id())])) { "Plan from this stable" }
                 }
             }

@@ -4,5 +4,5 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: [".ci/*.js"], languageOptions: { globals: globals.node } },
+  { files: [".ci/*.js", "examples/*.mjs"], languageOptions: { globals: globals.node } },
 ];

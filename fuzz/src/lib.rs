@@ -68,7 +68,9 @@ pub fn monster_data(bytes: &[u8]) {
 }
 
 pub fn pedigree(bytes: &[u8]) {
-    let Ok(mut book) = studbook::read(bytes, &Default::default(), studbook::Scope::Everything) else { return };
+    let Ok(mut book) = studbook::read(bytes, &Default::default(), studbook::Scope::Everything) else {
+        return;
+    };
     let Some(pedigree) = book.plain_pedigree(false) else { return };
     let inbreeding = pedigree.inbreeding(&vec![None; pedigree.len()], &deadline());
     assert!(inbreeding.into_iter().flatten().all(|value| (0.0..=1.0).contains(&value)));

@@ -77,7 +77,7 @@ fn expensive_fields_count_toward_a_querys_cost(database: &Database) {
     database.animals("herd", herd(20, 500, Some(5)));
     let server = database.serve();
     let plans = String::from_iter((0..200).map(|at| format!("p{at}: {ENDLESS_PLAN} ")));
-    let nested = "descendants(first: 1000) { nodes { animal { descendants(first: 10) { nodes { animal { descendants(first: 0) { totalCount } } } } } } }";
+    let nested = "descendants(first: 1000) { nodes { animal { descendants(first: 1000) { nodes { animal { descendants(first: 0) { totalCount } } } } } } }";
     for query in [
         format!("{{ {plans} }}"),
         format!(r#"{{ stable(id: "herd") {{ animal(tag: "2") {{ {nested} }} }} }}"#),

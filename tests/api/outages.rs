@@ -16,7 +16,7 @@ pub const FULL_DISK_TESTS: &[crate::Test] =
 #[cfg(not(target_os = "linux"))]
 pub const FULL_DISK_TESTS: &[crate::Test] = &[];
 
-/// A shell command that stops or starts the test database, when `stop` or `start` is put after it.
+/// A bash command that stops or starts the test database, when `stop` or `start` is put after it.
 pub fn postgres_switch() -> Option<String> {
     std::env::var("BROODBOOK_TEST_POSTGRES_SWITCH").ok()
 }
@@ -30,10 +30,11 @@ fn health(server: &Caller) -> (u16, String) {
 fn add_one(server: &Caller) -> Result<(), String> {
     let query = r#"mutation { animalsAdd(input: { stable: "s", animals: [{ species: "Slime", sex: MALE }] }) { animals { id } } }"#;
     let answer = server.send(query, json!({}));
-    match answer.get("errors") {
-        Some(errors) => Err(errors.text("0.message")),
-        None => Ok(assert!(answer.at("data.animalsAdd.animals.0.id").is_string())),
+    if answer.get("errors").is_some() {
+        return Err(answer.text("errors.0.message"));
     }
+    assert!(answer.at("data.animalsAdd.animals.0.id").is_string());
+    Ok(())
 }
 
 fn count(server: &Caller) -> Value {
@@ -75,7 +76,7 @@ fn a_full_disk_is_reported_and_outlived(database: &Database) {
 fn a_restart_of_postgres_under_load_is_outlived(database: &Database) {
     let switch = |verb| {
         let command = format!("{} {verb}", postgres_switch().unwrap());
-        assert!(std::process::Command::new("sh").args(["-c", &command]).status().unwrap().success());
+        assert!(std::process::Command::new("bash").args(["-c", &command]).status().unwrap().success());
     };
     let (server, added, errors, is_over) =
         (database.serve(), AtomicUsize::new(0), Mutex::new(Vec::new()), AtomicBool::new(false));

@@ -32,7 +32,10 @@ pub fn fake_peer(answer: impl Fn(&Value) -> Vec<u8> + Send + 'static) -> String 
 pub fn behind_tls(url: &str) -> (String, String) {
     let issued = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     let key = rustls::pki_types::PrivateKeyDer::Pkcs8(issued.signing_key.serialize_der().into());
-    let config = rustls::ServerConfig::builder()
+    let provider = rustls::crypto::CryptoProvider::get_default().unwrap().clone();
+    let config = rustls::ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![issued.cert.der().clone()], key);
     let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config.unwrap()));

@@ -1,4 +1,6 @@
 # broodbook on Postgres. Set POSTGRES_PASSWORD first, in the environment or in a file named .env.
+# Callers can only read until there is a token:
+#   docker compose exec broodbook broodbook token create --name NAME --role admin
 services:
   broodbook:
     build: .

@@ -170,7 +170,12 @@ impl FromIterator<(Option<Uuid>, Entry)> for Records {
 impl Records {
     /// Without retired records, and without ids.
     pub fn of_book(book: &Rulebook) -> Self {
-        entries(Draft::of(book).without_retired()).map(|entry| (None, entry)).collect()
+        Self::of_draft(Draft::of(book))
+    }
+
+    /// As [`Self::of_book`].
+    pub fn of_draft(draft: Draft) -> Self {
+        entries(draft.without_retired()).map(|entry| (None, entry)).collect()
     }
 
     /// The current records, and the retired ones.

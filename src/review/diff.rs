@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::breeding::{Pair, Prospect, outcome, prospects};
 use crate::deadline::Deadline;
-use crate::model::{Kind, Rulebook, SpeciesIx};
+use crate::model::draft::Draft;
+use crate::model::{Kind, Notes, Rulebook, SpeciesIx};
 use crate::records::{Difference, Records};
 
 pub const MAX_DIFFERING_PAIRS: usize = 1_000_000;
@@ -57,7 +58,13 @@ pub fn diff(books: [&Rulebook; 2], plus: u8, link: bool, deadline: &Deadline) ->
         }
         (!deadline.has_passed() && pairs.len() <= MAX_DIFFERING_PAIRS).then_some(())?;
     }
-    let [before, after] = books.map(Records::of_book);
+    // Otherwise a source's notes would make every species differ, and bury the real differences.
+    let has_notes = books.iter().all(|book| book.species.iter().any(|species| !species.notes.is_empty()));
+    let [before, after] = books.map(|book| {
+        let mut draft = Draft::of(book);
+        draft.species.iter_mut().filter(|_| !has_notes).for_each(|species| species.notes = Notes::default());
+        Records::of_draft(draft)
+    });
     let mut records: Vec<_> =
         before.differing_keys(&after).iter().map(|key| before.difference(&after, key)).collect();
     records.sort_by_key(Difference::kind);

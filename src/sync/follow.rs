@@ -1,7 +1,6 @@
 //! Keeps pulling from a peer.
 
-use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use uuid::Uuid;
 
@@ -23,26 +22,17 @@ fn pause(interval: Duration, failures: u32) -> Duration {
     interval.saturating_mul(1 << failures.min(20)).min(LONGEST_PAUSE.max(interval))
 }
 
-impl Follow {
-    /// Gives whether anything could be pulled. One game or stable that fails does not hold the others up.
-    async fn round(&self, session: &Session, found: &mut HashMap<String, Uuid>) -> Result<bool> {
-        let link = Link::open(session.clone(), self.client.clone(), limits::USUAL_FEED_RECORDS).await?;
-        let games = if self.games.is_empty() && self.stables.is_empty() {
-            link.games().await?
-        } else {
-            self.games.clone()
-        };
-        let mut has_succeeded = false;
-        let mut settle = |what: &str, result: Result<()>| {
-            match result {
-                Ok(()) => has_succeeded = true,
-                Err(error @ Error::Unreachable(_)) => return Err(error),
-                Err(error) => tracing::warn!("cannot pull {what:?}: {error}"),
-            }
-            Ok(())
-        };
-        for slug in &games {
-            let pulled = link.pull_game(slug, false).await.map(|pulled| {
+enum Subject {
+    Game(String),
+    /// A name or an id, and the id once it is found.
+    Stable(String, Option<Uuid>),
+}
+
+impl Subject {
+    async fn pull(&mut self, link: &Link) -> Result<()> {
+        match self {
+            Self::Game(slug) => {
+                let pulled = link.pull_game(slug, false).await?;
                 if pulled.edited.change.is_some() {
                     tracing::info!(
                         game = slug,
@@ -51,33 +41,72 @@ impl Follow {
                         "pulled"
                     );
                 }
-            });
-            settle(slug, pulled)?;
-        }
-        for reference in &self.stables {
-            let pull = async {
-                let id = match found.get(reference) {
-                    Some(&id) => id,
-                    None => link.find_stable(reference).await?,
+            }
+            Self::Stable(reference, found) => {
+                let id = match *found {
+                    Some(id) => id,
+                    None => *found.insert(link.find_stable(reference).await?),
                 };
-                found.insert(reference.clone(), id);
                 let rows = link.pull_stable(id, false).await?.rows;
                 if rows > 0 {
                     tracing::info!(stable = %id, rows, "pulled");
                 }
-                Ok(())
-            };
-            settle(reference, pull.await)?;
+            }
         }
-        Ok(has_succeeded)
+        Ok(())
+    }
+
+    fn name(&self) -> &str {
+        let (Self::Game(name) | Self::Stable(name, _)) = self;
+        name
+    }
+}
+
+/// Each backs off by itself, so one that keeps failing does not hold the others up.
+struct Followed {
+    subject: Subject,
+    failures: u32,
+    due: Instant,
+}
+
+impl Followed {
+    fn new(subject: Subject) -> Self {
+        Self { subject, failures: 0, due: Instant::now() }
+    }
+}
+
+impl Follow {
+    /// Fails if the peer cannot be reached.
+    async fn round(&self, session: &Session, followed: &mut Vec<Followed>) -> Result<()> {
+        let link = Link::open(session.clone(), self.client.clone(), limits::USUAL_FEED_RECORDS).await?;
+        if self.games.is_empty() && self.stables.is_empty() {
+            let mut slugs = link.games().await?;
+            followed.retain(|it| slugs.iter().any(|slug| slug == it.subject.name()));
+            slugs.retain(|slug| followed.iter().all(|it| it.subject.name() != slug));
+            followed.extend(slugs.into_iter().map(Subject::Game).map(Followed::new));
+        }
+        for it in followed.iter_mut().filter(|it| it.due <= Instant::now()) {
+            match it.subject.pull(&link).await {
+                Ok(()) => it.failures = 0,
+                Err(error @ Error::Unreachable(_)) => return Err(error),
+                Err(error) => {
+                    it.failures += 1;
+                    it.due = Instant::now() + pause(self.interval, it.failures);
+                    tracing::warn!("cannot pull {:?}: {error}", it.subject.name());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// It never ends.
     pub async fn run(self, session: Session) {
-        let (mut failures, mut found) = (0, HashMap::new());
+        let stables = self.stables.iter().map(|reference| Subject::Stable(reference.clone(), None));
+        let subjects = self.games.iter().cloned().map(Subject::Game).chain(stables);
+        let (mut failures, mut followed) = (0, subjects.map(Followed::new).collect());
         loop {
-            let round = self.round(&session, &mut found).await;
-            failures = if matches!(round, Ok(true)) { 0 } else { failures + 1 };
+            let round = self.round(&session, &mut followed).await;
+            failures = if round.is_ok() { 0 } else { failures + 1 };
             let pause = pause(self.interval, failures);
             if let Err(error) = round {
                 tracing::warn!("{error}; trying again in {} s", pause.as_secs());

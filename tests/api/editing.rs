@@ -295,7 +295,8 @@ fn the_audit_and_the_diff_find_what_was_planted(database: &Database) {
         "Ambiguous pairs: 1\n  Tadpole + PondKing = Frog or Toad\nEmpty rules: 1\n  a formula for Tadpole lacks a parent\n\
          Overridden rules: 0\nUnreachable species: 1\n  Toad\n"
     );
-    database.import("pond", POND);
+    let noted = POND.replace("max_level = 20", "max_level = 20\nplaces = { Shallows = 'By the bank' }");
+    database.import("pond", noted);
     let planted = POND.replace("flier = {", "ghost = {}\nflier = {")
         + "[species.Heron]\nfamily = 'swimmer'\nbred_from = [{ base = 'family:ghost', mate = 'Minnow' },
             { base = ['Firefly', 'Skimmer'], mate = 'family:swimmer' }]";

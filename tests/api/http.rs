@@ -22,6 +22,7 @@ tests!(
     a_shutdown_lets_requests_finish,
     the_cookie_counts_only_from_our_own_pages,
     a_stale_cookie_leaves_a_visitor_anonymous,
+    a_mirror_offers_no_forms_and_a_species_shows_its_notes,
     signing_in_leads_to_no_other_site,
     pages_keep_a_private_stable_private,
     a_form_sent_twice_counts_once,

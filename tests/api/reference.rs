@@ -198,8 +198,7 @@ fn the_communitys_file_has_the_faults_that_its_readme_states(database: &Database
     let diff =
         server.ask(r#"{ gameDiff(from: "dwm2", to: "xml") { comparedPairs outcomes { totalCount } } }"#);
     assert_eq!(diff.at("comparedPairs"), 99_225);
-    // How the 13 ambiguous pairs count depends on which child is taken.
-    assert!(diff.at("outcomes.totalCount").as_i64().unwrap().abs_diff(99_225 - 97_815) <= 13, "{diff}");
+    assert_eq!(diff.at("outcomes.totalCount"), 99_225 - 97_815);
     let export = database.output(&["export", "--game", "xml"]);
     assert!(database.import("xml", export).starts_with("xml unchanged"));
 }

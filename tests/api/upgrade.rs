@@ -35,6 +35,18 @@ fn animals_of_the_first_schema_get_their_inbreeding(database: &Database) {
     );
     database.sql(&rows).unwrap();
 
+    // Its backup is of the old schema, and a mirror needs the revisions that the migrations have added.
+    let (restored, mirror) = (database.of_the_other_kind(), database.of_the_other_kind());
+    database.output(&["backup", "old.gz"]);
+    restored.output(&["restore", database.path("old.gz").to_str().unwrap()]);
+    mirror.output(&["pull", &database.serve().url, "--stable", "old"]);
+    for copy in [&restored, &mirror] {
+        assert_eq!(
+            copy.output(&["export", "--stable", "old"]),
+            database.output(&["export", "--stable", "old"])
+        );
+    }
+
     let stable = database.serve().ask(
         r#"{ stable(id: "old") { game { kind } animals(orderBy: NAME) { nodes { tag inbreeding level plus born } } } }"#,
     );

@@ -6,6 +6,7 @@ mod game_feed;
 mod game_pull;
 mod game_push;
 mod mirror_checks;
+mod mirror_rows;
 mod mirrors;
 mod proposals;
 mod stable_feed;

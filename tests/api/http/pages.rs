@@ -180,3 +180,18 @@ pub fn odd_input_gets_a_page_that_names_the_cause(database: &Database) {
     let (status, page) = Browser(&server, vec![("host", "other.example"), ("accept", "text/html")]).get("/");
     assert!(status == 403 && page.starts_with("<!DOCTYPE html>") && page.contains("Host header is foreign"));
 }
+
+pub fn a_mirror_offers_no_forms_and_a_species_shows_its_notes(database: &Database) {
+    let (home, server) = (database.of_the_other_kind(), database.serve());
+    let hub = home.serve();
+    let path = format!("/stables/{}", hub.stable("farm", &["a Slime M"]));
+    database.output(&["pull", &hub.url, "--stable", "farm"]);
+    let [original, mirror] = [&hub, &server].map(|server| Browser(server, vec![]).get(&path).1);
+    assert!(original.contains(r#"method="post""#) && !mirror.contains(r#"method="post""#));
+    assert!(mirror.contains("Mirror · read only") && !original.contains("Mirror"));
+    assert!(Browser(&server, vec![]).get(&format!("{path}/settings")).1.contains("Delete the stable"));
+
+    database.import("xml", include_str!("../../../examples/monster-data.xml"));
+    let page = Browser(&server, vec![]).get("/games/xml/species/Tadpole").1;
+    assert!(page.contains("Under the jetty") && page.contains("<dt>AGL</dt><dd>9</dd>"), "{page}");
+}

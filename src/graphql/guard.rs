@@ -1,6 +1,7 @@
 //! Refuses the queries that would harm the parser or the validator, before those see them.
 
 use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use async_graphql::parser::types::{ExecutableDocument, OperationType, Selection, SelectionSet};
 use async_graphql::{Name, Request, ServerError};
@@ -13,22 +14,26 @@ pub const MAX_NESTING: usize = 64;
 /// Counted with every fragment spread out, because the validator spreads them out too.
 const MAX_SELECTIONS: usize = 10_000;
 pub const MAX_DIRECTIVES: usize = 16;
+const MAX_KEPT_QUERIES: usize = 128;
+const MAX_KEPT_QUERY_BYTES: usize = 4 << 10;
+
+/// Queries that have passed, by their text. Programs send the same few again and again.
+static KEPT: LazyLock<Mutex<HashMap<String, Arc<ExecutableDocument>>>> = LazyLock::new(Mutex::default);
 
 fn refusal(message: String) -> ServerError {
     ServerError::new(message, None)
 }
 
-/// Parses the request, fills in its variables' defaults, and gives its operation's type.
-pub fn check(request: &mut Request) -> Result<OperationType, ServerError> {
-    if request.query.len() > MAX_QUERY_BYTES {
+fn parse(query: &str) -> Result<ExecutableDocument, ServerError> {
+    if query.len() > MAX_QUERY_BYTES {
         return Err(refusal(format!(
             "the query is longer than {MAX_QUERY_BYTES} bytes; send large inputs as variables"
         )));
     }
-    if nesting(&request.query) > MAX_NESTING {
+    if nesting(query) > MAX_NESTING {
         return Err(refusal(format!("the query nests brackets more than {MAX_NESTING} deep")));
     }
-    let mut document = async_graphql::parser::parse_query(&request.query)?;
+    let mut document = async_graphql::parser::parse_query(query)?;
     let mut counter = Counter { document: &document, fragments: HashMap::new() };
     let operations = document.operations.iter().map(|(_, operation)| &operation.node.selection_set.node);
     let mut selections = 0;
@@ -36,7 +41,30 @@ pub fn check(request: &mut Request) -> Result<OperationType, ServerError> {
     {
         selections = within_limit(selections + counter.size(set, 0)?)?;
     }
+    repairs::lift_typename_directives(&mut document);
+    Ok(document)
+}
 
+fn document(query: &str) -> Result<ExecutableDocument, ServerError> {
+    let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = kept().get(query).cloned();
+    if let Some(document) = known {
+        return Ok(ExecutableDocument::clone(&document));
+    }
+    let document = parse(query)?;
+    if query.len() <= MAX_KEPT_QUERY_BYTES {
+        let (copy, mut kept) = (Arc::new(document.clone()), kept());
+        if kept.len() >= MAX_KEPT_QUERIES {
+            kept.clear();
+        }
+        kept.insert(query.into(), copy);
+    }
+    Ok(document)
+}
+
+/// Parses the request, fills in its variables' defaults, and gives its operation's type.
+pub fn check(request: &mut Request) -> Result<OperationType, ServerError> {
+    let document = document(&request.query)?;
     let wanted = request.operation_name.as_deref();
     let mut named =
         document.operations.iter().filter(|(name, _)| wanted.is_none() || name.map(Name::as_str) == wanted);
@@ -49,7 +77,6 @@ pub fn check(request: &mut Request) -> Result<OperationType, ServerError> {
     };
     repairs::complete_variables(operation, &mut request.variables)?;
     let operation = operation.ty;
-    repairs::lift_typename_directives(&mut document);
     request.set_parsed_query(document);
     Ok(operation)
 }

@@ -15,11 +15,11 @@ pub struct StoredAnimal {
     rows: Vec<Row>,
 }
 
-const ANIMALS: &str =
+const ANIMALS_FROM: &str =
     "SELECT a.*, s.game_id, s.own_species_count, s.incarnation, g.revision AS game_revision, k.skill_id, k.known,
-    s.account_id = $1 AS is_own
-    FROM animals a JOIN stables s ON s.id = a.stable_id JOIN games g ON g.id = s.game_id
-    LEFT JOIN animal_skills k ON k.animal_id = a.id WHERE (s.account_id = $1 OR s.published) AND";
+    s.account_id = $1 AS is_own FROM";
+const THAT_ARE_SEEN: &str = "a JOIN stables s ON s.id = a.stable_id JOIN games g ON g.id = s.game_id
+    LEFT JOIN animal_skills k ON k.animal_id = a.id WHERE (s.account_id = $1 OR s.published)";
 const IN_ORDER: &str = "ORDER BY a.id, k.position";
 /// Keeps each animal's rows together. For the order of ids, SQLite would go through the whole stable.
 const IN_ANY_ORDER: &str = "ORDER BY a.tag || '', k.position";
@@ -135,7 +135,7 @@ pub(super) fn parents(row: &Row) -> Result<Parents> {
 }
 
 fn animals_of(account: Uuid) -> Sql {
-    Sql::with(ANIMALS, values![account])
+    Sql::with(ANIMALS_FROM, values![account]).push("animals").push(THAT_ARE_SEEN).push("AND")
 }
 
 fn animals_in(account: Uuid, stable: Uuid) -> Sql {
@@ -150,14 +150,15 @@ impl Db {
 
     /// An animal and its ancestors within so many generations.
     pub async fn family(&mut self, account: Uuid, id: Uuid, generations: u32) -> Result<Vec<StoredAnimal>> {
-        let within = "a.id IN (WITH RECURSIVE w (id, sire_id, dam_id, depth) AS (
-            SELECT id, sire_id, dam_id, CAST(0 AS BIGINT) FROM animals WHERE id = $2
-            UNION SELECT p.id, p.sire_id, p.dam_id, w.depth + 1 FROM w JOIN animals p ON p.id IN (w.sire_id, w.dam_id)
-            WHERE w.depth < $3) SELECT id FROM w)";
-        StoredAnimal::group(
-            self.all(Sql::with(ANIMALS, values![account, id, generations]).push(within).push(IN_ORDER))
-                .await?,
-        )
+        // Whole rows go through the recursion. To join ids back to their rows, Postgres may scan the table.
+        let family = "WITH RECURSIVE family AS (SELECT *, CAST(0 AS BIGINT) AS depth FROM animals WHERE id = $2
+            UNION SELECT p.*, c.depth + 1 FROM family c JOIN animals p ON p.id IN (c.sire_id, c.dam_id) WHERE c.depth < $3)";
+        let sql = Sql::with(family, values![account, id, generations])
+            .push(ANIMALS_FROM)
+            .push("family")
+            .push(THAT_ARE_SEEN);
+        let once = "AND (a.id, a.depth) IN (SELECT id, min(depth) FROM family GROUP BY id)";
+        StoredAnimal::group(self.all(sql.push(once).push(IN_ORDER)).await?)
     }
 
     /// Of all its stables.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use futures_util::future::BoxFuture;
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
@@ -203,36 +204,46 @@ impl Store {
         Ok(store)
     }
 
-    /// For reads that are one statement each.
-    pub async fn read(&self) -> Result<Db> {
-        Ok(match self {
-            Self::Sqlite(pools) => Db::Sqlite(pools.readers.acquire().await?),
-            Self::Postgres(pools) => Db::Postgres(pools.readers.acquire().await?),
+    /// For reads that are one statement each. These futures are boxed, as [`Db::all`] is.
+    pub fn read(&self) -> BoxFuture<'_, Result<Db>> {
+        Box::pin(async move {
+            Ok(match self {
+                Self::Sqlite(pools) => Db::Sqlite(pools.readers.acquire().await?),
+                Self::Postgres(pools) => Db::Postgres(pools.readers.acquire().await?),
+            })
         })
     }
 
     /// For reads of several statements that must agree.
-    pub async fn snapshot(&self) -> Result<Db> {
-        Ok(match self {
-            Self::Sqlite(pools) => Db::SqliteTransaction(pools.readers.begin().await?),
-            Self::Postgres(pools) => Db::PostgresTransaction(pools.readers.begin_with(SNAPSHOT).await?),
+    pub fn snapshot(&self) -> BoxFuture<'_, Result<Db>> {
+        Box::pin(async move {
+            Ok(match self {
+                Self::Sqlite(pools) => Db::SqliteTransaction(pools.readers.begin().await?),
+                Self::Postgres(pools) => Db::PostgresTransaction(pools.readers.begin_with(SNAPSHOT).await?),
+            })
         })
     }
 
     /// A snapshot for filling a cache. While it is held, no other connection may be asked for.
-    pub async fn loader(&self) -> Result<Db> {
-        Ok(match self {
-            Self::Sqlite(pools) => Db::SqliteTransaction(pools.loaders.begin().await?),
-            Self::Postgres(pools) => Db::PostgresTransaction(pools.loaders.begin_with(SNAPSHOT).await?),
+    pub fn loader(&self) -> BoxFuture<'_, Result<Db>> {
+        Box::pin(async move {
+            Ok(match self {
+                Self::Sqlite(pools) => Db::SqliteTransaction(pools.loaders.begin().await?),
+                Self::Postgres(pools) => Db::PostgresTransaction(pools.loaders.begin_with(SNAPSHOT).await?),
+            })
         })
     }
 
     /// A transaction, which is rolled back unless it is committed.
-    pub async fn write(&self) -> Result<Db> {
-        Ok(match self {
-            // A transaction that reads first could not wait for the write lock later.
-            Self::Sqlite(pools) => Db::SqliteTransaction(pools.writers.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres(pools) => Db::PostgresTransaction(pools.writers.begin().await?),
+    pub fn write(&self) -> BoxFuture<'_, Result<Db>> {
+        Box::pin(async move {
+            Ok(match self {
+                // A transaction that reads first could not wait for the write lock later.
+                Self::Sqlite(pools) => {
+                    Db::SqliteTransaction(pools.writers.begin_with("BEGIN IMMEDIATE").await?)
+                }
+                Self::Postgres(pools) => Db::PostgresTransaction(pools.writers.begin().await?),
+            })
         })
     }
 

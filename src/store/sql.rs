@@ -4,6 +4,7 @@
 
 use std::fmt::Write;
 
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::PgRow;
@@ -149,7 +150,12 @@ macro_rules! fetch {
 }
 
 impl Db {
-    pub(super) async fn all(&mut self, sql: Sql) -> Result<Vec<Row>> {
+    /// Boxed, because a driver's future is large, and every resolver above it would be as large.
+    pub(super) fn all(&mut self, sql: Sql) -> BoxFuture<'_, Result<Vec<Row>>> {
+        Box::pin(self.fetch(sql))
+    }
+
+    async fn fetch(&mut self, sql: Sql) -> Result<Vec<Row>> {
         Ok(match self {
             Self::Sqlite(connection) => fetch!(sql.unnamed(), connection, Row::Sqlite),
             Self::SqliteTransaction(transaction) => fetch!(sql.unnamed(), transaction, Row::Sqlite),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::problem::{ActIx, PASS};
+use crate::deadline::give_way;
 use crate::model::SpeciesIx;
 
 pub type NodeIx = u32;
@@ -90,6 +91,10 @@ impl Graph {
     }
 
     pub fn positions(&self, node: NodeIx) -> Range<usize> {
+        // Every pass over a graph comes through here.
+        if node.is_multiple_of(128) {
+            give_way();
+        }
         self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize
     }
 
@@ -230,6 +235,7 @@ impl<K: Copy + Eq + Hash> Builder<K> {
         let mut builder = Self { graph: Graph::empty(), keys: Vec::new(), nodes: FxHashMap::default() };
         builder.node(root);
         while let Some(&key) = builder.keys.get(builder.graph.needs.len() - 1) {
+            give_way();
             let need = expand(&mut builder, key);
             builder.graph.close_node(need);
             if builder.graph.arcs.len().max(builder.keys.len() * 3) > MAX_ARCS {

@@ -74,6 +74,7 @@ impl Mix {
     pub fn solve(&mut self) -> usize {
         let mut work = 0;
         for _ in 0..200 + 4 * self.basis.len() {
+            crate::deadline::give_way();
             work += 10 * self.columns.len() + self.basis.len().pow(2) / 4;
             self.duals.fill(0.0);
             for (&column, row) in self.basis.iter().zip(&self.inverse) {

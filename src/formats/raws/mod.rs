@@ -49,9 +49,16 @@ pub struct Raws {
 
 /// Creatures are filed by theme, so `creature_domestic.txt` makes the family `domestic`.
 fn family_of(file: &RawFile) -> Name {
-    let name = file.name.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".txt");
-    let name =
-        name.strip_prefix("creature_").unwrap_or(name).chars().filter(|&c| c.is_alphanumeric() || c == '_');
+    let name = file.name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = name
+        .rsplit_once('.')
+        .filter(|(_, ending)| ending.eq_ignore_ascii_case("txt"))
+        .map_or(name, |it| it.0);
+    let name = name
+        .split_once('_')
+        .filter(|(start, _)| start.eq_ignore_ascii_case("creature"))
+        .map_or(name, |it| it.1);
+    let name = name.chars().filter(|&c| c.is_alphanumeric() || c == '_');
     Some(String::from_iter(name.take(MAX_NAME_CHARS)))
         .filter(|name| !name.is_empty())
         .unwrap_or("other".into())

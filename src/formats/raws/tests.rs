@@ -209,3 +209,12 @@ fn damaged_raws_give_a_game_or_a_fault() {
     }
     assert!((100..300).contains(&games), "{games}");
 }
+
+#[test]
+fn a_family_is_named_after_its_file_in_any_case() {
+    let family = |name: &str| super::family_of(&RawFile { name: name.into(), text: String::new() }).text;
+    assert_eq!(
+        ["a/creature_pets.txt", "CREATURE_pets.TXT", "my_pets"].map(family),
+        ["pets", "pets", "my_pets"]
+    );
+}

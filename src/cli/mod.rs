@@ -139,7 +139,8 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
     let database = Database(database);
-    match command.unwrap_or_else(|| Command::Serve(serve::Serve::parse_from(["serve"]))) {
+    let serve = || serve::Serve::try_parse_from(["serve"]).map(Command::Serve);
+    match command.map_or_else(serve, Ok).map_err(|usage| usage.to_string().replacen("error: ", "", 1))? {
         Command::Serve(serve) => serve.run(database).await,
         Command::Plan(plan) => plan.run(database).await,
         Command::Check(check) => check.run(database).await,

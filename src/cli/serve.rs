@@ -11,6 +11,7 @@ use super::{Database, Failure, Outcome, note, print};
 use crate::app::limits::Quota;
 use crate::app::{App, Caller};
 use crate::discord::Bot;
+use crate::graphql::DEFAULT_QUERY_MEGABYTES;
 use crate::server::{Origin, Origins, Server, Settings, parse_network};
 
 #[derive(Parser)]
@@ -54,6 +55,9 @@ pub struct Serve {
     #[arg(long, env = "BROODBOOK_CLIENT_TIMEOUT", default_value_t = 30, value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     client_timeout: u64,
+    /// About how much memory all GraphQL answers together may take while they are worked out
+    #[arg(long, env = "BROODBOOK_QUERY_MEMORY", default_value_t = DEFAULT_QUERY_MEGABYTES, value_name = "MIB")]
+    query_memory: usize,
     /// Show /metrics to everyone, and not only to admins
     #[arg(long, env = "BROODBOOK_PUBLIC_METRICS")]
     public_metrics: bool,
@@ -92,6 +96,7 @@ impl Serve {
             account_rate: self.account_rate,
             address_rate: self.address_rate,
             client_timeout: std::time::Duration::from_secs(self.client_timeout),
+            query_megabytes: self.query_memory,
             public_metrics: self.public_metrics,
             bot: None,
         };

@@ -1,13 +1,14 @@
 //! Limits the size of an answer. A short query can ask for the recipes of the parents of recipes.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
-use async_graphql::{Context, ServerError, ServerResult, Value};
+use async_graphql::{Context, Result, ServerError, ServerResult, Value};
 use tokio::sync::Notify;
 
 use super::errors::past_limit;
+use super::memory::Claim;
 
 /// The bodies of all of Dwarf Fortress's creatures are 800,000.
 const MAX_VALUES: usize = 2_000_000;
@@ -18,60 +19,81 @@ const RELATIVES_PER_VALUE: usize = 10;
 const MAX_LINEAGE_MEASURES: usize = 5_000;
 
 /// What one request has used.
-#[derive(Clone, Default)]
-pub struct Allowance(Arc<(AtomicUsize, Notify)>);
+#[derive(Clone)]
+pub struct Allowance(Arc<Used>);
+
+struct Used {
+    values: AtomicUsize,
+    memory: Claim,
+    refusal: OnceLock<ServerError>,
+    refused: Notify,
+}
 
 impl Allowance {
-    fn spend(&self, values: usize) -> ServerResult<()> {
-        if self.0.0.fetch_add(values, Ordering::Relaxed) + values <= MAX_VALUES {
-            return Ok(());
-        }
-        self.0.1.notify_one();
-        Err(Self::error())
+    pub fn new(memory: Claim) -> Self {
+        Self(Arc::new(Used {
+            values: AtomicUsize::new(0),
+            memory,
+            refusal: OnceLock::new(),
+            refused: Notify::new(),
+        }))
     }
 
-    /// Ends when it is spent.
+    /// Ends when a limit is passed.
     pub async fn runs_out(&self) {
-        self.0.1.notified().await;
+        self.0.refused.notified().await;
+    }
+
+    pub fn refusal(&self) -> Option<ServerError> {
+        self.0.refusal.get().cloned()
     }
 
     /// For the relatives that were gone through, however few of them the answer shows.
-    pub fn spend_on_relatives(ctx: &Context<'_>, count: usize) -> async_graphql::Result<()> {
-        ctx.data_unchecked::<Self>().spend(count / RELATIVES_PER_VALUE).map_err(|error| error.message.into())
+    pub fn spend_on_relatives(ctx: &Context<'_>, count: usize) -> Result<()> {
+        Self::spend_in(ctx, count / RELATIVES_PER_VALUE)
     }
 
-    pub fn spend_on_search(ctx: &Context<'_>) -> async_graphql::Result<()> {
-        ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_SEARCHES).map_err(|error| error.message.into())
+    pub fn spend_on_search(ctx: &Context<'_>) -> Result<()> {
+        Self::spend_in(ctx, MAX_VALUES / MAX_SEARCHES)
     }
 
-    pub fn spend_on_picture(ctx: &Context<'_>) -> async_graphql::Result<()> {
-        ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_PICTURES).map_err(|error| error.message.into())
+    pub fn spend_on_picture(ctx: &Context<'_>) -> Result<()> {
+        Self::spend_in(ctx, MAX_VALUES / MAX_PICTURES)
     }
 
-    pub fn spend_on_export(ctx: &Context<'_>) -> async_graphql::Result<()> {
-        ctx.data_unchecked::<Self>().spend(MAX_VALUES / MAX_EXPORTS).map_err(|error| error.message.into())
+    pub fn spend_on_export(ctx: &Context<'_>) -> Result<()> {
+        Self::spend_in(ctx, MAX_VALUES / MAX_EXPORTS)
     }
 
     /// For a kinship, or another measure that takes a pass over a pedigree.
-    pub fn spend_on_lineage(ctx: &Context<'_>) -> async_graphql::Result<()> {
-        ctx.data_unchecked::<Self>()
-            .spend(MAX_VALUES / MAX_LINEAGE_MEASURES)
-            .map_err(|error| error.message.into())
+    pub fn spend_on_lineage(ctx: &Context<'_>) -> Result<()> {
+        Self::spend_in(ctx, MAX_VALUES / MAX_LINEAGE_MEASURES)
     }
 
-    pub fn is_spent(&self) -> bool {
-        self.0.0.load(Ordering::Relaxed) > MAX_VALUES
+    fn spend_in(ctx: &Context<'_>, values: usize) -> Result<()> {
+        ctx.data_unchecked::<Self>().spend(values).map_err(|error| error.message.into())
     }
 
-    pub fn error() -> ServerError {
-        let message = format!(
+    fn spend(&self, values: usize) -> ServerResult<()> {
+        if let Some(refusal) = self.refusal() {
+            return Err(refusal);
+        }
+        if self.0.values.fetch_add(values, Ordering::Relaxed) + values <= MAX_VALUES {
+            return Ok(());
+        }
+        Err(self.refuse(past_limit(format!(
             "the answer would hold more than {MAX_VALUES} values, with an export counted as {}, a search as {}, a picture as {}, a kinship as {} and {RELATIVES_PER_VALUE} relatives as 1; ask for less at a time",
             MAX_VALUES / MAX_EXPORTS,
             MAX_VALUES / MAX_SEARCHES,
             MAX_VALUES / MAX_PICTURES,
             MAX_VALUES / MAX_LINEAGE_MEASURES
-        );
-        past_limit(message)
+        ))))
+    }
+
+    fn refuse(&self, error: ServerError) -> ServerError {
+        let first = self.0.refusal.get_or_init(|| error).clone();
+        self.0.refused.notify_one();
+        first
     }
 }
 
@@ -91,7 +113,9 @@ impl Extension for Meter {
         info: ResolveInfo<'_>,
         next: NextResolve<'_>,
     ) -> ServerResult<Option<Value>> {
-        ctx.data_unchecked::<Allowance>().spend(1)?;
+        let allowance = ctx.data_unchecked::<Allowance>();
+        allowance.spend(1)?;
+        let _field = allowance.0.memory.open_field().map_err(|error| allowance.refuse(error))?;
         next.run(ctx, info).await
     }
 }

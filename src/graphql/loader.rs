@@ -3,6 +3,7 @@
 //! Only a query reads ahead, so a field after a mutation sees that mutation.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -10,13 +11,25 @@ use async_graphql::Result;
 use async_graphql::dataloader::{self, DataLoader};
 use async_graphql::runtime::{Timer, TokioSpawner};
 use futures_util::future::BoxFuture;
+use tokio::sync::Semaphore;
+use tokio::task::coop::unconstrained;
 use uuid::Uuid;
 
 use crate::app::{self, Session, StableView};
 use crate::model::{Animal, Birth, Brood};
 use crate::pedigree::{Direction, Lineage, Pool};
 
-pub struct Loader(DataLoader<Batches>, Mutex<HashMap<Uuid, Arc<Animal>>>);
+/// How many keys of a request are being loaded at once. Batches run as tasks of their own, and would
+/// go on after the request has been refused.
+const KEYS_AT_ONCE: usize = 10_000;
+/// The wait for `DataLoader`'s own lock takes time by the square of those who wait.
+const LOADS_AT_ONCE: usize = 1_000;
+
+pub struct Loader {
+    batches: DataLoader<Batches>,
+    room: Semaphore,
+    read_ahead: Mutex<HashMap<Uuid, Arc<Animal>>>,
+}
 
 /// A level's fields are all started in one poll, so a batch is whole once other tasks have had their turn.
 /// A real timer would add a millisecond or two to every level.
@@ -57,7 +70,7 @@ loads!(BirthId => Birth, |session, ids| {
     session.births_with_ids(&ids).await?.into_iter().map(|birth| (birth.id, birth))
 });
 loads!(BroodId => Brood, |session, ids| {
-session.broods_with_ids(&ids).await?.into_iter().map(|brood| (brood.id, brood))
+    session.broods_with_ids(&ids).await?.into_iter().map(|brood| (brood.id, brood))
 });
 loads!(StableId => StableView, |session, ids| {
     session.stables_with_ids(&ids).await?.into_iter().map(|view| (view.stable.id, view))
@@ -138,11 +151,34 @@ impl dataloader::Loader<BroodOf> for Batches {
 
 impl Loader {
     pub fn new(session: Session) -> Self {
-        Self(DataLoader::new(Batches(session), TokioSpawner::current(), NextTurn), Mutex::default())
+        Self {
+            batches: DataLoader::new(Batches(session), TokioSpawner::current(), NextTurn),
+            room: Semaphore::new(KEYS_AT_ONCE),
+            read_ahead: Mutex::default(),
+        }
+    }
+
+    async fn load_many<Key, Value>(&self, keys: &[Key]) -> Loaded<Key, Value>
+    where
+        Key: Copy + Eq + Hash + Send + Sync + 'static,
+        Batches: dataloader::Loader<Key, Value = Value, Error = Arc<app::Error>>,
+    {
+        let share = keys.len().clamp(KEYS_AT_ONCE / LOADS_AT_ONCE, KEYS_AT_ONCE);
+        // Tokio would otherwise make the task yield every 128 loads, and so cut up the batches.
+        let _room = unconstrained(self.room.acquire_many(share as u32)).await;
+        self.batches.load_many(keys.iter().copied()).await
+    }
+
+    async fn load<Key, Value>(&self, key: Key) -> Result<Option<Value>>
+    where
+        Key: Copy + Eq + Hash + Send + Sync + 'static,
+        Batches: dataloader::Loader<Key, Value = Value, Error = Arc<app::Error>>,
+    {
+        Ok(self.load_many(&[key]).await?.remove(&key))
     }
 
     fn read_ahead(&self) -> MutexGuard<'_, HashMap<Uuid, Arc<Animal>>> {
-        self.1.lock().unwrap_or_else(PoisonError::into_inner)
+        self.read_ahead.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Keeps animals that the query is going to ask for, and gives the one with the id.
@@ -155,34 +191,36 @@ impl Loader {
     pub async fn animal(&self, id: Option<Uuid>) -> Result<Option<Arc<Animal>>> {
         let Some(id) = id else { return Ok(None) };
         let kept = self.read_ahead().get(&id).cloned();
-        if kept.is_some() { Ok(kept) } else { Ok(self.0.load_one(AnimalId(id)).await?) }
+        if kept.is_some() { Ok(kept) } else { self.load(AnimalId(id)).await }
     }
 
     /// In the order of `ids`, less those that have just been removed.
     pub async fn animals(&self, ids: impl IntoIterator<Item = Uuid>) -> Result<Vec<Arc<Animal>>> {
         let keys: Vec<AnimalId> = ids.into_iter().map(AnimalId).collect();
-        let found = self.0.load_many(keys.iter().copied()).await?;
+        let found = self.load_many(&keys).await?;
         Ok(keys.iter().filter_map(|key| found.get(key).cloned()).collect())
     }
 
     pub async fn birth(&self, id: Option<Uuid>) -> Result<Option<Birth>> {
-        Ok(self.0.load_many(id.map(BirthId)).await?.into_values().next())
+        let Some(id) = id else { return Ok(None) };
+        self.load(BirthId(id)).await
     }
 
     pub async fn brood(&self, id: Option<Uuid>) -> Result<Option<Brood>> {
-        Ok(self.0.load_many(id.map(BroodId)).await?.into_values().next())
+        let Some(id) = id else { return Ok(None) };
+        self.load(BroodId(id)).await
     }
 
     pub async fn brood_of(&self, animal: &Animal) -> Result<Option<Brood>> {
-        Ok(self.0.load_one(BroodOf(animal.id, animal.stable)).await?)
+        self.load(BroodOf(animal.id, animal.stable)).await
     }
 
     pub async fn offspring(&self, birth: Uuid) -> Result<Vec<Arc<Animal>>> {
-        Ok(self.0.load_one(OffspringOf(birth)).await?.unwrap_or_default())
+        Ok(self.load(OffspringOf(birth)).await?.unwrap_or_default())
     }
 
     pub async fn stable(&self, id: Uuid) -> Result<StableView> {
-        Ok(self.0.load_one(StableId(id)).await?.ok_or("the stable has just been deleted")?)
+        Ok(self.load(StableId(id)).await?.ok_or("the stable has just been deleted")?)
     }
 
     /// At least an animal's relatives within `generations`.
@@ -194,13 +232,12 @@ impl Loader {
         generations: Option<u32>,
     ) -> Result<Arc<Lineage>> {
         Ok(self
-            .0
-            .load_one(LineageOf(animal, (stable, direction, generations)))
+            .load(LineageOf(animal, (stable, direction, generations)))
             .await?
             .ok_or("no lineage was read")?)
     }
 
     pub async fn mean_kinship(&self, animal: &Animal, pool: Pool) -> Result<Option<f64>> {
-        Ok(self.0.load_one(MeanKinshipOf(animal.id, (animal.stable, pool))).await?)
+        self.load(MeanKinshipOf(animal.id, (animal.stable, pool))).await
     }
 }

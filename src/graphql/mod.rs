@@ -22,6 +22,7 @@ mod history;
 mod kinship;
 mod life;
 mod loader;
+mod memory;
 mod mutations;
 mod picture;
 mod plan;
@@ -39,12 +40,16 @@ mod stable;
 mod sync;
 mod values;
 
+use std::sync::Arc;
+
 use async_graphql::parser::types::OperationType;
 use async_graphql::{Context, EmptySubscription, Request, Response, ServerError, Value};
 
 use self::allowance::Allowance;
 pub use self::errors::is_unavailable;
 use self::loader::Loader;
+pub use self::memory::DEFAULT_QUERY_MEGABYTES;
+use self::memory::Memory;
 use crate::app::Session;
 
 const QUERY_TIME: std::time::Duration = std::time::Duration::from_secs(120);
@@ -52,6 +57,7 @@ const QUERY_TIME: std::time::Duration = std::time::Duration::from_secs(120);
 #[derive(Clone)]
 pub struct Api {
     schema: async_graphql::Schema<query::Query, mutations::Mutation, EmptySubscription>,
+    memory: Arc<Memory>,
 }
 
 /// A request that has passed the guard.
@@ -86,7 +92,14 @@ impl Api {
         );
         let builder =
             builder.limit_recursive_depth(guard::MAX_NESTING).limit_directives(guard::MAX_DIRECTIVES);
-        Self { schema: builder.extension(allowance::Meter).finish() }
+        Self {
+            schema: builder.extension(allowance::Meter).finish(),
+            memory: Memory::new(DEFAULT_QUERY_MEGABYTES),
+        }
+    }
+
+    pub fn with_memory(self, megabytes: usize) -> Self {
+        Self { memory: Memory::new(megabytes), ..self }
     }
 
     pub fn sdl(&self) -> String {
@@ -95,7 +108,8 @@ impl Api {
 
     /// Fails, with no data, for a request that is not valid for the schema.
     pub async fn execute(&self, session: Session, checked: Checked) -> Result<Response, Vec<ServerError>> {
-        let (allowance, is_query) = (Allowance::default(), !checked.is_mutation());
+        let is_query = !checked.is_mutation();
+        let allowance = Allowance::new(self.memory.claim(is_query));
         let request =
             checked.request.data(Loader::new(session.clone())).data(session).data(allowance.clone());
         // A mutation is not cut off, because its caller could not tell how far it had got.
@@ -108,8 +122,8 @@ impl Api {
                 return Ok(Response::from_errors(vec![errors::past_limit(message)]));
             }
         };
-        if allowance.is_spent() {
-            response = Response::from_errors(vec![Allowance::error()]);
+        if let Some(refusal) = allowance.refusal() {
+            response = Response::from_errors(vec![refusal]);
         } else if response.data == Value::Null && response.errors.iter().all(|error| error.path.is_empty()) {
             return Err(response.errors);
         }

@@ -48,6 +48,8 @@ pub struct Settings {
     pub address_rate: u32,
     /// How long a client may take for a request's head, or be silent.
     pub client_timeout: Duration,
+    /// For all answers that are being worked out.
+    pub query_megabytes: usize,
     /// Otherwise only an admin sees them.
     pub public_metrics: bool,
     /// The routes of a bot, which checks its callers itself. Its users have accounts, so it ends the tokenless mode.
@@ -85,7 +87,7 @@ impl Server {
         let rates = Rates::per_minute(settings.account_rate, settings.address_rate);
         let shared = Arc::new(Shared {
             app,
-            api: Api::new(),
+            api: Api::new().with_memory(settings.query_megabytes),
             is_loopback,
             settings,
             rates,

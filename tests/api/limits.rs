@@ -6,11 +6,13 @@ use std::net::TcpStream;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{Caller, Database, Json, Server, eventually, herd};
+use crate::support::{Caller, Database, Json, Server, all, eventually, herd};
 
 tests!(
     a_member_has_so_many_stables_and_animals,
     expensive_fields_count_toward_a_querys_cost,
+    a_query_gets_only_so_much_memory,
+    too_many_days_and_too_large_a_file_are_refused_before_any_work,
     an_overloaded_server_sheds_work,
     slow_clients_are_dropped,
     metrics_are_for_admins_unless_made_public,
@@ -80,7 +82,7 @@ fn expensive_fields_count_toward_a_querys_cost(database: &Database) {
     let nested = "descendants(first: 1000) { nodes { animal { descendants(first: 1000) { nodes { animal { descendants(first: 0) { totalCount } } } } } } }";
     for query in [
         format!("{{ {plans} }}"),
-        format!(r#"{{ stable(id: "herd") {{ animal(tag: "2") {{ {nested} }} }} }}"#),
+        format!(r#"{{ stable(id: "herd") {{ animals {{ nodes {{ {nested} }} }} }} }}"#),
     ] {
         let answer = server.send(&query, json!({}));
         assert_eq!(
@@ -95,6 +97,41 @@ fn expensive_fields_count_toward_a_querys_cost(database: &Database) {
     eventually(|| metric(&server, "requests_running") == 1);
     assert_eq!(server.plan(json!({ "target": "RainHawk" }), "plans { cost }").at("plans.0.cost"), 5.0);
     assert_eq!([metric(&server, "requests_running"), metric(&server, "heavy_jobs_waiting")], [1, 0]);
+}
+
+fn a_query_gets_only_so_much_memory(database: &Database) {
+    database.animals("herd", herd(4, 500, Some(5)));
+    let server = serve(database, &["--query-memory", "32"]);
+    let siblings = |size: usize| {
+        let nodes = "siblings { nodes { sire { tag } } }";
+        server.send(
+            &format!(r#"{{ stable(id: "herd") {{ animals(last: {size}) {{ nodes {{ {nodes} }} }} }} }}"#),
+            json!({}),
+        )
+    };
+    let answer = siblings(500);
+    assert_eq!(answer.at("errors.*.extensions.code"), json!(["LIMIT"]));
+    assert!(answer.text("errors.0.message").contains("more than 32 MiB"));
+    assert_eq!(all(&siblings(10).at("data.stable.animals.nodes")).len(), 10, "the memory is free again");
+}
+
+fn too_many_days_and_too_large_a_file_are_refused_before_any_work(database: &Database) {
+    let server = database.serve();
+    server.change("stableCreate", json!({ "name": "s", "game": "fortress" }), "");
+    let refusal = server.refusal("stableAdvance", json!({ "stable": "s", "days": 336_001 })).concat();
+    assert!(refusal.starts_with("LIMIT days: an advance takes at most 336000 days"), "{refusal}");
+
+    // No byte of the file is ever sent.
+    let (mut stream, mut status) =
+        (TcpStream::connect(server.url.trim_start_matches("http://")).unwrap(), [0; 12]);
+    write!(
+        stream,
+        "PUT /stables/s/animals HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n",
+        (256 << 20) + 1
+    )
+    .unwrap();
+    stream.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 413");
 }
 
 fn an_overloaded_server_sheds_work(database: &Database) {

@@ -2,11 +2,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Database, Json, Server};
 
-tests!(
-    relatives_are_listed_once_each,
-    a_pedigree_takes_one_statement_for_each_generation,
-    a_long_line_is_read_whole
-);
+tests!(relatives_are_listed_once_each, relatives_are_read_in_few_statements, a_long_line_is_read_whole);
 
 fn animal(tag: impl ToString, is_male: bool, sire: Option<String>, dam: Option<String>) -> Value {
     json!({ "species": "Slime", "tag": tag.to_string(), "sex": if is_male { "MALE" } else { "FEMALE" }, "sire": sire, "dam": dam })
@@ -48,7 +44,7 @@ fn relatives_are_listed_once_each(database: &Database) {
     assert_eq!(tags("other", "siblings"), json!([]));
 }
 
-fn a_pedigree_takes_one_statement_for_each_generation(database: &Database) {
+fn relatives_are_read_in_few_statements(database: &Database) {
     // sqlx logs each statement that it runs.
     let server = Server::start(database, &["--listen", "127.0.0.1:0"], "sqlx::query=debug");
     server.stable("s", &[]);
@@ -77,7 +73,7 @@ fn a_pedigree_takes_one_statement_for_each_generation(database: &Database) {
     let tree = (0..5).fold(own.to_owned(), |inner, _| format!("{own} sire {{ {inner} }} dam {{ {inner} }}"));
     let (count, answer) = statements(&format!(r#"{{ animal(id: "{root}") {{ {tree} }} }}"#));
     assert_eq!(answer.text("dam.sire.dam.sire.dam.tag"), (0b110101).to_string());
-    assert_eq!(count, 6);
+    assert_eq!(count, 2, "one to see that no token exists, and one for the pedigree");
 
     let relatives = "ancestors { nodes { animal { tag } } } children { totalCount } siblings { totalCount }";
     let (count, answer) =

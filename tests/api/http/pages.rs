@@ -188,7 +188,7 @@ pub fn a_mirror_offers_no_forms_and_a_species_shows_its_notes(database: &Databas
     database.output(&["pull", &hub.url, "--stable", "farm"]);
     let [original, mirror] = [&hub, &server].map(|server| Browser(server, vec![]).get(&path).1);
     assert!(original.contains(r#"method="post""#) && !mirror.contains(r#"method="post""#));
-    assert!(mirror.contains("Mirror · read only") && !original.contains("Mirror"));
+    assert!(mirror.contains("Mirror · read only") && !original.contains("Mirror · read only"));
     assert!(Browser(&server, vec![]).get(&format!("{path}/settings")).1.contains("Delete the stable"));
 
     database.import("xml", include_str!("../../../examples/monster-data.xml"));

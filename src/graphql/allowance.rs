@@ -16,7 +16,7 @@ const MAX_SEARCHES: usize = 50;
 const MAX_EXPORTS: usize = 10;
 const MAX_PICTURES: usize = 250;
 const RELATIVES_PER_VALUE: usize = 10;
-const MAX_LINEAGE_MEASURES: usize = 5_000;
+const MAX_PASSES: usize = 5_000;
 
 /// What one request has used.
 #[derive(Clone)]
@@ -53,6 +53,11 @@ impl Allowance {
         Self::spend_in(ctx, count / RELATIVES_PER_VALUE)
     }
 
+    /// For the names that a text is compared with.
+    pub fn spend_on_names(ctx: &Context<'_>, count: usize) -> Result<()> {
+        Self::spend_in(ctx, count)
+    }
+
     pub fn spend_on_search(ctx: &Context<'_>) -> Result<()> {
         Self::spend_in(ctx, MAX_VALUES / MAX_SEARCHES)
     }
@@ -65,9 +70,9 @@ impl Allowance {
         Self::spend_in(ctx, MAX_VALUES / MAX_EXPORTS)
     }
 
-    /// For a kinship, or another measure that takes a pass over a pedigree.
-    pub fn spend_on_lineage(ctx: &Context<'_>) -> Result<()> {
-        Self::spend_in(ctx, MAX_VALUES / MAX_LINEAGE_MEASURES)
+    /// For a kinship, or other work that takes a pass over a pedigree, a picture or a stable's births.
+    pub fn spend_on_pass(ctx: &Context<'_>) -> Result<()> {
+        Self::spend_in(ctx, MAX_VALUES / MAX_PASSES)
     }
 
     fn spend_in(ctx: &Context<'_>, values: usize) -> Result<()> {
@@ -86,7 +91,7 @@ impl Allowance {
             MAX_VALUES / MAX_EXPORTS,
             MAX_VALUES / MAX_SEARCHES,
             MAX_VALUES / MAX_PICTURES,
-            MAX_VALUES / MAX_LINEAGE_MEASURES
+            MAX_VALUES / MAX_PASSES
         ))))
     }
 
@@ -116,6 +121,10 @@ impl Extension for Meter {
         let allowance = ctx.data_unchecked::<Allowance>();
         allowance.spend(1)?;
         let _field = allowance.0.memory.open_field().map_err(|error| allowance.refuse(error))?;
-        next.run(ctx, info).await
+        let value = next.run(ctx, info).await?;
+        if let Some(value) = &value {
+            allowance.0.memory.keep(value).map_err(|error| allowance.refuse(error))?;
+        }
+        Ok(value)
     }
 }

@@ -298,7 +298,7 @@ impl Animal {
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<MateConnection> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         let query = MateQuery {
             pool: PoolInput::pool(among, &self.0.game)?,
             ranking: rank_by.into(),

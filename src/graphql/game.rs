@@ -15,8 +15,19 @@ use super::species::Species;
 use super::sync::Upstream;
 use super::{int, session};
 use crate::app::{Code, Error};
-use crate::model::names::search as matches;
+use crate::model::names;
 use crate::model::{self, FamilyIx, HabitatIx, UnknownName};
+
+fn matches<'a, T: Copy>(
+    ctx: &Context<'_>,
+    search: Option<String>,
+    named: impl Iterator<Item = (&'a str, T)>,
+) -> Result<Vec<T>> {
+    let Some(search) = search else { return Ok(named.map(|(_, item)| item).collect()) };
+    let named = Vec::from_iter(named);
+    Allowance::spend_on_names(ctx, named.len())?;
+    Ok(names::search(&search, named.into_iter()))
+}
 
 pub struct Game(pub Arc<model::Game>);
 
@@ -163,7 +174,7 @@ impl Game {
         let species = species.filter(|&it| {
             with.as_ref().is_none_or(|with| book[it].castes.iter().any(|caste| with.passes(caste)))
         });
-        let found = matches(&search.unwrap_or_default(), species.map(|it| (book[it].name.as_str(), it)));
+        let found = matches(ctx, search, species.map(|it| (book[it].name.as_str(), it)))?;
         Ok(SpeciesConnection(Paging { first, after, last, before }.cut(ctx, Species::list(&self.0, found))?))
     }
 
@@ -185,10 +196,7 @@ impl Game {
         >,
     ) -> Result<SkillConnection> {
         let book = &self.0.book;
-        let found = matches(
-            &search.unwrap_or_default(),
-            book.current_skills().map(|it| (book[it].name.as_str(), it)),
-        );
+        let found = matches(ctx, search, book.current_skills().map(|it| (book[it].name.as_str(), it)))?;
         Ok(SkillConnection(Paging { first, after, last, before }.cut(ctx, Skill::list(&self.0, found))?))
     }
 

@@ -13,6 +13,8 @@ const MAX_QUERY_BYTES: usize = 512 << 10;
 pub const MAX_NESTING: usize = 64;
 /// Counted with every fragment spread out, because the validator spreads them out too.
 const MAX_SELECTIONS: usize = 10_000;
+/// Of one object. async-graphql answers them without asking the meter.
+const MAX_TYPENAMES: usize = 100;
 pub const MAX_DIRECTIVES: usize = 16;
 const MAX_KEPT_QUERIES: usize = 128;
 const MAX_KEPT_QUERY_BYTES: usize = 4 << 10;
@@ -39,7 +41,7 @@ fn parse(query: &str) -> Result<ExecutableDocument, ServerError> {
     let mut selections = 0;
     for set in operations.chain(document.fragments.values().map(|fragment| &fragment.node.selection_set.node))
     {
-        selections = within_limit(selections + counter.size(set, 0)?)?;
+        selections = within_limit(selections + counter.size(set, 0)?.selections)?;
     }
     repairs::lift_typename_directives(&mut document);
     Ok(document)
@@ -137,21 +139,32 @@ fn within_limit(selections: usize) -> Result<usize, ServerError> {
     Ok(selections)
 }
 
+/// Of a selection set, with its fragments spread.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    selections: usize,
+    /// Those of the object itself.
+    typenames: usize,
+}
+
 struct Counter<'a> {
     document: &'a ExecutableDocument,
-    fragments: HashMap<&'a Name, usize>,
+    fragments: HashMap<&'a Name, Size>,
 }
 
 impl<'a> Counter<'a> {
-    fn size(&mut self, set: &'a SelectionSet, depth: usize) -> Result<usize, ServerError> {
+    fn size(&mut self, set: &'a SelectionSet, depth: usize) -> Result<Size, ServerError> {
         if depth > MAX_NESTING {
             return Err(refusal(format!(
                 "the query's fragments nest more than {MAX_NESTING} deep, or spread themselves"
             )));
         }
-        set.items.iter().try_fold(0, |sum, selection| {
+        set.items.iter().try_fold(Size::default(), |sum, selection| {
             let inner = match &selection.node {
-                Selection::Field(field) => self.size(&field.node.selection_set.node, depth + 1)?,
+                Selection::Field(field) => Size {
+                    typenames: usize::from(field.node.name.node == "__typename"),
+                    ..self.size(&field.node.selection_set.node, depth + 1)?
+                },
                 Selection::InlineFragment(fragment) => {
                     self.size(&fragment.node.selection_set.node, depth + 1)?
                 }
@@ -159,16 +172,23 @@ impl<'a> Counter<'a> {
                     self.fragment(&spread.node.fragment_name.node, depth + 1)?
                 }
             };
-            within_limit(sum + 1 + inner)
+            let selections = within_limit(sum.selections + 1 + inner.selections)?;
+            let typenames = sum.typenames + inner.typenames;
+            if typenames > MAX_TYPENAMES {
+                return Err(refusal(format!(
+                    "the query asks one object for __typename more than {MAX_TYPENAMES} times"
+                )));
+            }
+            Ok(Size { selections, typenames })
         })
     }
 
-    fn fragment(&mut self, name: &'a Name, depth: usize) -> Result<usize, ServerError> {
+    fn fragment(&mut self, name: &'a Name, depth: usize) -> Result<Size, ServerError> {
         if let Some(&size) = self.fragments.get(name) {
             return Ok(size);
         }
         // The validator reports an unknown fragment.
-        let Some(fragment) = self.document.fragments.get(name) else { return Ok(0) };
+        let Some(fragment) = self.document.fragments.get(name) else { return Ok(Size::default()) };
         let size = self.size(&fragment.node.selection_set.node, depth)?;
         self.fragments.insert(name, size);
         Ok(size)

@@ -79,7 +79,7 @@ pub struct Herd {
 
 impl Herd {
     pub async fn of(ctx: &Context<'_>, stable: &StableView) -> Result<Self> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         let with_census = |herd: &Arc<pedigree::Herd>| {
             herd.census();
             herd.clone()
@@ -142,7 +142,7 @@ impl Herd {
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<MeanKinshipConnection> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         let ranked = session(ctx)
             .by_mean_kinship(self.stable.stable.id, PoolInput::pool(among, &self.stable.game)?)
             .await?;

@@ -66,7 +66,7 @@ impl Change {
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<RecordDiffConnection> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         RecordDiff::connection(
             ctx,
             session(ctx).edits_of(&self.0).await?,

@@ -13,7 +13,7 @@ pub struct Kinship(pedigree::Kinship);
 
 impl Kinship {
     pub async fn of(ctx: &Context<'_>, pair: [&model::Animal; 2]) -> Result<Self> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         Ok(Self(session(ctx).kinship(pair).await?))
     }
 }
@@ -66,7 +66,7 @@ pub struct Pairing {
 
 impl Pairing {
     pub async fn new(ctx: &Context<'_>, parents: [model::Animal; 2], link: bool) -> Result<Self> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         let trial = session(ctx).pairing(parents.each_ref(), link).await?;
         Ok(Self { parents, trial, kinship: Default::default() })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use async_graphql::ServerError;
+use async_graphql::{ServerError, Value};
 
 use super::errors::past_limit;
 use crate::app;
@@ -12,7 +12,7 @@ pub const DEFAULT_QUERY_MEGABYTES: usize = 1024;
 /// A request that needs no more is never turned away.
 const SMALL_MEGABYTES: usize = 4;
 /// Both are rough, and come from the resident size of a server that answers large queries.
-const BYTES_OF_A_VALUE: usize = 160;
+const BYTES_OF_A_VALUE: usize = 80;
 const BYTES_OF_AN_OPEN_FIELD: usize = 5 << 10;
 
 /// In megabytes, for all requests together.
@@ -45,23 +45,36 @@ pub struct OpenField<'a>(&'a Claim);
 
 impl Claim {
     pub fn open_field(&self) -> Result<OpenField<'_>, ServerError> {
-        let (field, bytes) = (OpenField(self), BYTES_OF_A_VALUE + BYTES_OF_AN_OPEN_FIELD);
+        let field = OpenField(self);
+        self.grow(BYTES_OF_A_VALUE + BYTES_OF_AN_OPEN_FIELD).map(|()| field)
+    }
+
+    /// Counts a finished value, less the values inside it. Text is there twice once the answer is written out.
+    pub fn keep(&self, value: &Value) -> Result<(), ServerError> {
+        match value {
+            Value::String(text) => self.grow(2 * text.len()),
+            Value::Object(fields) => self.grow(fields.keys().map(|key| BYTES_OF_A_VALUE + key.len()).sum()),
+            _ => Ok(()),
+        }
+    }
+
+    fn grow(&self, bytes: usize) -> Result<(), ServerError> {
         let needed = (self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes) >> 20;
         let more = needed.saturating_sub(self.held.fetch_max(needed, Ordering::Relaxed));
         if more == 0 {
-            return Ok(field);
+            return Ok(());
         }
         let (used, limit) = (self.memory.used.fetch_add(more, Ordering::Relaxed) + more, self.memory.limit);
         if used <= limit || needed <= SMALL_MEGABYTES {
-            Ok(field)
+            Ok(())
         } else if needed > limit {
             Err(past_limit(format!(
-                "the answer would take more than {limit} MiB to work out; ask for smaller pages"
+                "the answer would take more than {limit} MiB to work out; ask for less at a time"
             )))
         } else if self.may_be_shed {
             Err(async_graphql::Error::from(app::Error::Busy).into_server_error(Default::default()))
         } else {
-            Ok(field)
+            Ok(())
         }
     }
 }

@@ -27,6 +27,7 @@ mod mutations;
 mod picture;
 mod plan;
 mod plan_input;
+mod plan_payload;
 mod query;
 mod recipe;
 mod relatives;
@@ -122,7 +123,10 @@ impl Api {
                 return Ok(Response::from_errors(vec![errors::past_limit(message)]));
             }
         };
-        if let Some(refusal) = allowance.refusal() {
+        if let Some(mut refusal) = allowance.refusal() {
+            if !is_query {
+                refusal.message.push_str(". The mutations that had begun by then have been carried out");
+            }
             response = Response::from_errors(vec![refusal]);
         } else if response.data == Value::Null && response.errors.iter().all(|error| error.path.is_empty()) {
             return Err(response.errors);

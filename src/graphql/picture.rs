@@ -1,7 +1,8 @@
 //! Pictures, and links to them.
 
-use async_graphql::{Context, Enum, Object};
+use async_graphql::{Context, Enum, Object, Result};
 
+use super::allowance::Allowance;
 use crate::draw;
 
 /// The scheme and host by which the caller reached this server.
@@ -35,27 +36,25 @@ impl Picture {
         ctx: &Context<'_>,
         #[graphql(desc = "The form in which it is served.", default_with = "PictureFormat::Svg")]
         format: PictureFormat,
-    ) -> Option<String> {
+    ) -> Result<Option<String>> {
+        Allowance::spend_on_pass(ctx)?;
         let origin = ctx.data_opt::<Origin>().map_or("", |origin| &origin.0);
-        Some(format!(
-            "{origin}/pictures/picture.{}?of={}",
-            draw::Format::from(format).extension(),
-            self.0.packed()?
-        ))
+        let extension = draw::Format::from(format).extension();
+        Ok(self.0.packed().map(|packed| format!("{origin}/pictures/picture.{extension}?of={packed}")))
     }
 
     /// The picture as SVG.
-    async fn svg(&self) -> String {
-        self.0.svg()
+    async fn svg(&self, ctx: &Context<'_>) -> Result<String> {
+        Allowance::spend_on_pass(ctx).map(|()| self.0.svg())
     }
 
     /// The picture as source for Graphviz.
-    async fn dot(&self) -> String {
-        self.0.dot()
+    async fn dot(&self, ctx: &Context<'_>) -> Result<String> {
+        Allowance::spend_on_pass(ctx).map(|()| self.0.dot())
     }
 
     /// The picture as source for Mermaid.
-    async fn mermaid(&self) -> String {
-        self.0.mermaid()
+    async fn mermaid(&self, ctx: &Context<'_>) -> Result<String> {
+        Allowance::spend_on_pass(ctx).map(|()| self.0.mermaid())
     }
 }

@@ -9,7 +9,8 @@ use super::connection::{AccountConnection, Paging, StableConnection, TokenConnec
 use super::courtship::{Courtship, Relationship};
 use super::game::Game;
 use super::kinship::{Kinship, Pairing};
-use super::plan_input::{PlanInput, PlanPayload};
+use super::plan_input::PlanInput;
+use super::plan_payload::PlanPayload;
 use super::review::GameDiff;
 use super::saved_plan::SavedPlan;
 use super::sheet::PlanSheet;
@@ -183,7 +184,7 @@ impl MainQuery {
         #[graphql(desc = "One animal.")] a: ID,
         #[graphql(desc = "The other.")] b: ID,
     ) -> Result<Option<Courtship>> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         let Some(pair) = pair(ctx, [a, b]).await? else { return Ok(None) };
         Ok(Some(match session(ctx).courtship(pair.each_ref()).await? {
             Ok(it) => Courtship {
@@ -221,6 +222,7 @@ impl MainQuery {
         ctx: &Context<'_>,
         #[graphql(desc = "Its id.")] id: ID,
     ) -> Result<Option<SavedPlan>> {
+        Allowance::spend_on_pass(ctx)?;
         Ok(session(ctx).saved_plan(&id).await?.map(SavedPlan::from))
     }
 }

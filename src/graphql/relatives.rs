@@ -100,7 +100,7 @@ impl Animal {
         generations: Option<u32>,
         measure: impl FnOnce(&Lineage, Uuid, &Deadline) -> Option<T> + Send + 'static,
     ) -> Result<T> {
-        Allowance::spend_on_lineage(ctx)?;
+        Allowance::spend_on_pass(ctx)?;
         self.ask(ctx, (Direction::Ancestors, generations), measure).await
     }
 
@@ -123,11 +123,9 @@ impl Animal {
     pub(super) async fn children_of(&self, ctx: &Context<'_>, parent: Option<Uuid>) -> Result<Vec<Uuid>> {
         let Some(parent) = parent else { return Ok(Vec::new()) };
         let lineage = loader(ctx).lineage(self.0.stable, parent, Direction::Descendants, Some(1)).await?;
-        Ok(lineage
-            .relatives(&[parent], Direction::Descendants, Some(1))
-            .iter()
-            .map(|child| child.id)
-            .collect())
+        let children = lineage.relatives(&[parent], Direction::Descendants, Some(1));
+        Allowance::spend_on_relatives(ctx, children.len())?;
+        Ok(children.iter().map(|child| child.id).collect())
     }
 
     pub(super) async fn sibling_ids(&self, ctx: &Context<'_>, half: bool) -> Result<Vec<Uuid>> {

@@ -220,7 +220,8 @@ impl Stable {
 
     /// The plans that it keeps, oldest first.
     async fn saved_plans(&self, ctx: &Context<'_>) -> Result<Vec<SavedPlan>> {
-        Ok(session(ctx).saved_plans(&self.0).await?.into_iter().map(SavedPlan::from).collect())
+        let plans = session(ctx).saved_plans(&self.0).await?;
+        plans.into_iter().map(|plan| Allowance::spend_on_pass(ctx).map(|()| plan.into())).collect()
     }
 }
 

@@ -99,7 +99,10 @@ impl UnknownName {
 }
 
 fn likeness(wanted: &str, candidate: &str) -> f64 {
-    let spelling = strsim::normalized_damerau_levenshtein(wanted, candidate);
+    // Lengths that far apart cannot be near, and the distance is slow to work out.
+    let [a, b] = [wanted, candidate].map(|text| text.chars().count() as f64);
+    let may_be_near = a.min(b) >= a.max(b) / 2.0;
+    let spelling = if may_be_near { strsim::normalized_damerau_levenshtein(wanted, candidate) } else { 0.0 };
     let is_part = wanted.len() >= 3 && candidate.contains(wanted);
     if is_part { spelling.max(0.7) } else { spelling }
 }

@@ -67,9 +67,10 @@ fn fragments_that_multiply_are_refused(database: &Database) {
     let chain = |length: usize, spreads: usize| -> String {
         let link =
             |n: usize| format!("fragment f{n} on Query {{ {} }} ", format!("...f{} ", n + 1).repeat(spreads));
-        (0..length).map(link).collect::<String>() + &format!("fragment f{length} on Query {{ __typename }}")
+        (0..length).map(link).collect::<String>()
+            + &format!("fragment f{length} on Query {{ game {{ slug }} }}")
     };
-    let aliases: String = (0..10_001).map(|n| format!("a{n}: __typename ")).collect();
+    let aliases: String = (0..5_001).map(|n| format!("a{n}: game {{ slug }} ")).collect();
     for query in [
         format!("{{ ...f0 }} {}", chain(40, 2)),
         format!("{{ __typename }} {}", chain(40, 2)),
@@ -83,7 +84,7 @@ fn fragments_that_multiply_are_refused(database: &Database) {
     for query in [format!("{{ ...f0 }} {}", chain(5000, 1)), "{ ...f } fragment f on Query { ...f }".into()] {
         assert!(error(&server, &query).starts_with("the query's fragments nest more than 64 deep"));
     }
-    assert_eq!(server.ask(&format!("{{ ...f0 }} {}", chain(5, 2))), "Query");
+    assert_eq!(server.ask(&format!("{{ ...f0 }} {}", chain(5, 2))).at("slug"), "dwm2");
 }
 
 fn answers_that_multiply_are_cut_off(database: &Database) {

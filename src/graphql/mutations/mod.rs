@@ -33,7 +33,7 @@ pub struct Mutation(
 /// Declares a payload of one nullable field and `userErrors`, and its constructor from the app's result.
 macro_rules! payload {
     ($name:ident { $(#[$about:meta])* $field:ident: $type:ty }) => {
-        /// The answer to the mutation of the same name.
+        /// The answer to a mutation.
         #[derive(async_graphql::SimpleObject)]
         struct $name {
             $(#[$about])*

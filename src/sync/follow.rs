@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use uuid::Uuid;
 
-use super::{Client, Error, Link, Result};
+use super::{Client, Link, Result};
 use crate::app::{Session, limits};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
@@ -88,7 +88,6 @@ impl Follow {
         for it in followed.iter_mut().filter(|it| it.due <= Instant::now()) {
             match it.subject.pull(&link).await {
                 Ok(()) => it.failures = 0,
-                Err(error @ Error::Unreachable(_)) => return Err(error),
                 Err(error) => {
                     it.failures += 1;
                     it.due = Instant::now() + pause(self.interval, it.failures);

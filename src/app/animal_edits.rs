@@ -7,7 +7,7 @@ use super::herds::looped;
 use super::write::StableWrite;
 use super::{Code, Error, LifeEdit, Result, Session};
 use crate::breeding::{individual, may_be_parent};
-use crate::model::{Animal, ParentRole, Removable, Sex, Status, names};
+use crate::model::{Animal, Kind, ParentRole, Removable, Sex, Status, names};
 
 /// What is `None` stays as it is.
 #[derive(Debug, Default)]
@@ -39,6 +39,19 @@ impl StableWrite {
         Ok(self.is_in_a_brood(animal).await?
             || self.db.birth_by(animal).await?.is_some()
             || !self.db.children(&[animal]).await?.concat().is_empty())
+    }
+
+    /// Those of these consumed animals that were a parent or the host in a recorded birth.
+    pub(super) async fn used_up_in_births(&mut self, animals: &[Uuid]) -> Result<Vec<Uuid>> {
+        let may_be_hosts = !animals.is_empty() && self.game.book.kind == Kind::Natural;
+        let hosts = if may_be_hosts { self.db.hosts(self.stable.id).await? } else { Default::default() };
+        let mut used = Vec::new();
+        for &animal in animals {
+            if hosts.contains(&animal) || self.db.birth_by(animal).await?.is_some() {
+                used.push(animal);
+            }
+        }
+        Ok(used)
     }
 
     /// Checks a tag for an animal, which may have it already.
@@ -189,7 +202,9 @@ impl Session {
         let (mut write, animal) = self.begin_with(reference, "animal").await?;
         if animal.status == status {
             return Ok(animal);
-        } else if animal.status == Status::Consumed && write.db.birth_by(animal.id).await?.is_some() {
+        } else if animal.status == Status::Consumed
+            && !write.used_up_in_births(&[animal.id]).await?.is_empty()
+        {
             let message = format!("{animal} was used up in a recorded birth; undo the birth to get it back");
             return Err(Error::user(Code::Conflict, ["animal"], message));
         }

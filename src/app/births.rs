@@ -293,13 +293,18 @@ impl Session {
         let mut parents = Vec::new();
         for id in birth.parents() {
             let mut parent = write.animal(id, "birth").await?;
-            if parent.status == Status::Consumed && write.game.book.kind == Kind::Synthesis {
+            let was_used_up = parent.status == Status::Consumed && write.game.book.kind == Kind::Synthesis;
+            // A birth saves a mother only if it gives her another sire to keep.
+            let got_her_sire = parent.revision == birth.revision
+                && birth.parents().any(|it| parent.life.kept_sire == Some(it));
+            if was_used_up {
                 parent.status = Status::Active;
             }
-            if parent.revision == birth.revision
-                && birth.parents().any(|it| parent.life.kept_sire == Some(it))
-            {
-                parent.life.kept_sire = None;
+            if got_her_sire {
+                parent.life.kept_sire = write.db.last_mate(id).await?;
+            }
+            if was_used_up || got_her_sire {
+                write.save(std::slice::from_mut(&mut parent)).await?;
             }
             parents.push(parent);
         }
@@ -308,7 +313,6 @@ impl Session {
             host.status = if host.status == Status::Consumed { Status::Dead } else { Status::Active }
         });
         write.save(&mut hosts).await?;
-        write.save(&mut parents).await?;
         write.commit().await?;
         Ok(parents)
     }

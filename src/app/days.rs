@@ -30,12 +30,11 @@ pub(super) async fn with_those_named(
     mut animals: Vec<Animal>,
     broods: &[Brood],
 ) -> Result<Vec<Animal>> {
-    let of_broods = broods.iter().flat_map(|it| [Some(it.mother), it.mate, Some(it.carrier), it.host]);
     let mut named: Vec<Uuid> = animals
         .iter()
         .flat_map(|it| [it.life.partner, it.life.kept_sire])
-        .chain(of_broods)
         .flatten()
+        .chain(broods.iter().flat_map(Brood::animals))
         .collect();
     animals.sort_by_key(|animal| animal.id);
     named.retain(|id| animals.binary_search_by_key(id, |animal| animal.id).is_err());

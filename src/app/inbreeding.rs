@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::herds::looped;
 use super::lineage::out_of_time;
 use super::write::StableWrite;
-use super::{App, Result, compute, limits};
+use super::{Result, compute, limits};
 use crate::model::Animal;
 use crate::pedigree::{Direction, Kin, Lineage, Link};
 use crate::store::Db;
@@ -68,22 +68,5 @@ impl StableWrite {
     pub async fn work_out_inbreeding(&mut self, animals: &mut [Animal], moved: &[Uuid]) -> Result<()> {
         let loops = self.try_inbreeding(animals, moved).await?;
         if loops.is_empty() { Ok(()) } else { Err(looped(self.stable.id)) }
-    }
-}
-
-impl App {
-    /// Fills in what a migration could not: saving an animal derives its sort key.
-    pub(super) async fn upgrade_stables(&self) -> Result<()> {
-        let stables = self.store.read().await?.stables_to_upgrade().await?;
-        for (account, stable) in stables {
-            let mut write = self.begin(account, stable).await?;
-            if write.db.claim_upgrade(stable).await? {
-                let mut animals = write.db.all_animals(account, stable, &write.game).await?;
-                write.work_out_inbreeding(&mut animals, &[]).await?;
-                write.db.save_animals(&animals).await?;
-                write.commit().await?;
-            }
-        }
-        Ok(())
     }
 }

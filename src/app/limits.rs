@@ -69,6 +69,9 @@ pub const WAITING_JOBS: usize = 128;
 pub const REQUEST_WORK: Duration = Duration::from_secs(60);
 /// Of one request.
 pub const LISTS_AT_ONCE: usize = 2;
+/// An upload is held in memory, so only a few large ones are taken at once.
+pub const LARGE_UPLOADS: usize = 4;
+pub const SMALL_UPLOAD_BYTES: usize = 4 << 20;
 
 /// What a member may own. `None` is no limit.
 #[derive(Debug, Clone, Copy, Default)]

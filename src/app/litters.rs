@@ -285,6 +285,7 @@ impl StableWrite {
         });
         if let Some(sire) = mate
             .filter(|_| !children.is_empty() && mother.caste().is_some_and(|caste| caste.mating.permanent))
+            .filter(|sire| mother.life.kept_sire != Some(sire.id))
         {
             changed.push_mut(mother.clone()).life.kept_sire = Some(sire.id);
         }

@@ -40,11 +40,13 @@ mod sheets;
 mod stables;
 mod studbooks;
 mod sync;
+mod upgrades;
 mod write;
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use tokio::sync::Semaphore;
 
 pub use self::access::Caller;
 pub use self::animal_edits::AnimalEdit;
@@ -87,6 +89,7 @@ pub struct App {
     games: games::Cache,
     herds: herds::Cache,
     compute: compute::Pool,
+    large_uploads: Semaphore,
     quota: limits::Quota,
 }
 
@@ -107,6 +110,7 @@ impl App {
             games: Default::default(),
             herds: Default::default(),
             compute: compute::Pool::new(),
+            large_uploads: Semaphore::new(limits::LARGE_UPLOADS),
             quota,
         });
         for (slug, source) in builtin::GAMES {

@@ -30,11 +30,7 @@ pub struct Planned {
     pub(super) stable: Option<StableView>,
 }
 
-pub(super) async fn active_animals(
-    db: &mut Db,
-    reader: Uuid,
-    stable: &StableView,
-) -> Result<Vec<StoredAnimal>> {
+async fn active_animals(db: &mut Db, reader: Uuid, stable: &StableView) -> Result<Vec<StoredAnimal>> {
     let most = if stable.game.book.kind == Kind::Natural {
         limits::ANIMALS_PER_NATURAL_PLAN
     } else {
@@ -63,19 +59,12 @@ impl Session {
             Some(reference) => Some(self.existing_stable(reference).await?),
             None => None,
         };
-        let game = match (&stable, &query.game) {
-            (Some(stable), None) => stable.game.clone(),
-            (None, slug) => self.existing_game(slug.as_deref().unwrap_or(DEFAULT_GAME)).await?,
-            (Some(stable), Some(slug)) if self.existing_game(slug).await?.id == stable.game.id => {
+        let game = match &stable {
+            Some(stable) => {
+                self.check_game_of(stable, query.game.as_deref()).await?;
                 stable.game.clone()
             }
-            (Some(stable), Some(_)) => {
-                return Err(Error::user(
-                    Code::Invalid,
-                    ["game"],
-                    format!("the stable's game is {}", stable.game.slug),
-                ));
-            }
+            None => self.existing_game(query.game.as_deref().unwrap_or(DEFAULT_GAME)).await?,
         };
         let animals = match &stable {
             Some(stable) => self.farm(stable).await?,

@@ -7,7 +7,7 @@ use super::write::{Attempt, StableWrite, first_answer_is_gone};
 use super::{BirthOrder, Code, Error, GamePlan, PlanQuery, Result, SavedPlan, Session};
 use crate::breeding::draw_sex;
 use crate::model::{Animal, Birth, Rulebook, Traits};
-use crate::planner::{Monster, Progress, Source};
+use crate::planner::{Monster, Plan, Progress, Source};
 
 pub struct Played {
     pub result: Animal,
@@ -31,6 +31,14 @@ fn train(book: &Rulebook, traits: &mut Traits, planned: &Monster) {
         excess -= usize::from(forgets);
         !forgets
     });
+}
+
+/// How many animals are caught or born in a plan's next steps.
+fn new_animals(plan: &Plan, progress: &Progress, most_steps: usize) -> usize {
+    let is_catch = |&monster: &usize| plan.monsters[monster].is_wild() && progress.animals[monster].is_none();
+    let open = plan.steps.iter().zip(&progress.births).filter(|(_, birth)| birth.is_none()).take(most_steps);
+    let in_steps: usize = open.map(|(step, _)| 1 + step.parents().into_iter().filter(is_catch).count()).sum();
+    in_steps + usize::from(is_catch(&plan.result()))
 }
 
 impl StableWrite {
@@ -60,13 +68,7 @@ impl StableWrite {
         attempt: Option<&Attempt>,
     ) -> Result<Played> {
         let book = &plan.game.book;
-        let catches = plan
-            .plan
-            .monsters
-            .iter()
-            .zip(&progress.animals)
-            .filter(|(it, animal)| it.is_wild() && animal.is_none());
-        self.check_room(catches.count().min(most_steps.saturating_mul(2))).await?;
+        self.check_room(new_animals(&plan.plan, &progress, most_steps)).await?;
         let (mut births, mut last_born) = (Vec::new(), plan.plan.result());
         for (position, step) in plan.plan.steps.iter().enumerate() {
             if progress.births[position].is_some() {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::error::Mistakes;
-use super::plans::active_animals;
 use super::stables::parse_id;
 use super::write::StableWrite;
 use super::{Code, Error, GamePlan, PlanQuery, Planned, Result, Session, StableView, births, limits};
@@ -91,9 +90,12 @@ pub(super) async fn progress(
     since: i64,
 ) -> Result<Progress> {
     let births = db.births_since(&stable.stable, since).await?;
-    let parents: Vec<Uuid> = births.iter().flat_map(Birth::parents).collect();
-    let mut stored = active_animals(db, reader, stable).await?;
-    stored.extend(db.animals(reader, &parents).await?);
+    let owned = plan.monsters.iter().filter_map(|monster| monster.animal());
+    let named: Vec<Uuid> = births.iter().flat_map(Birth::parents).chain(owned).collect();
+    // In a stable that has outgrown the planner, only so many are looked at for the catches.
+    let most = limits::ANIMALS_PER_PLAN as u32;
+    let mut stored = db.animals_with_status(reader, stable.stable.id, Status::Active, most).await?;
+    stored.extend(db.animals(reader, &named).await?);
     stored.extend(db.offspring(reader, &births.iter().map(|birth| birth.id).collect::<Vec<_>>()).await?);
     let mut animals = StoredAnimal::into_animals(stored, &stable.game)?;
     animals.sort_by_key(|animal| animal.id);
@@ -216,7 +218,7 @@ impl Session {
             name: name.unwrap_or_else(|| stable.game.book[plan.monsters[plan.result()].species].name.clone()),
             query: serde_json::json!(query).to_string(),
             plan: saved_plan::write(&stable.game, &plan),
-            planned_revision: write.stable.revision,
+            planned_revision: stable.stable.revision,
             revision: write.stable.revision,
         };
         write.commit_plan(stored).await

@@ -139,6 +139,18 @@ pub(super) fn parse_id(reference: &str) -> Option<Uuid> {
 }
 
 impl Session {
+    /// Refuses an input that names a stable, and another game than the stable's.
+    pub(super) async fn check_game_of(&self, stable: &StableView, slug: Option<&str>) -> Result<()> {
+        match slug {
+            Some(slug) if self.existing_game(slug).await?.id != stable.game.id => Err(Error::user(
+                Code::Invalid,
+                ["game"],
+                format!("the stable's game is {}", stable.game.slug),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     async fn views(&self, stables: Vec<(Stable, GameHead)>) -> Result<Vec<StableView>> {
         let mut views = Vec::new();
         for (stable, head) in stables {

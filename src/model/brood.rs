@@ -47,6 +47,13 @@ pub struct Brood {
     pub birth: Option<Uuid>,
 }
 
+impl Brood {
+    /// All who have a part in it.
+    pub fn animals(&self) -> impl Iterator<Item = Uuid> {
+        [Some(self.mother), self.mate, Some(self.carrier), self.host].into_iter().flatten()
+    }
+}
+
 named!(EventKind {
     Paired = "paired",
     Parted = "parted",

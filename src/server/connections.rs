@@ -123,7 +123,7 @@ pub async fn serve(
                 }
             };
             let address = peer.ip().to_canonical();
-            let is_shared = address.is_loopback() || trusted.iter().any(|network| network.contains(&address));
+            let is_shared = address.is_loopback() || super::proxies::is_among(trusted, address);
             let Some(seat) =
                 (if is_shared { Some(None) } else { Seat::take(&seats, network_of(address)).map(Some) })
             else {

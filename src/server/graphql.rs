@@ -12,32 +12,20 @@ use axum::extract::rejection::{BytesRejection, QueryRejection};
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Shared;
+use super::json::{JSON, respond};
 use super::refusal::Refusal;
 use crate::app::Session;
 use crate::graphql::{Checked, is_unavailable};
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 
-pub const JSON: &str = "application/json";
 const GRAPHQL_JSON: &str = "application/graphql-response+json";
 
 fn bad_request(message: impl Into<String>) -> Refusal {
     Refusal::new(StatusCode::BAD_REQUEST, message.into())
-}
-
-pub fn respond(status: StatusCode, media_type: &str, body: &impl Serialize) -> Response {
-    let headers = [
-        (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),
-        (header::CACHE_CONTROL, "no-store".into()),
-    ];
-    match serde_json::to_vec(body) {
-        Ok(body) => (status, headers, body).into_response(),
-        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-    }
 }
 
 pub async fn get(

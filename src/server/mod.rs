@@ -4,6 +4,7 @@ mod access;
 mod connections;
 mod cors;
 mod graphql;
+mod json;
 mod metrics;
 mod pictures;
 mod playground;

@@ -14,7 +14,7 @@ pub fn parse_network(text: &str) -> Result<IpNet, String> {
     network.map_err(|_| "it must be an address, or a network such as 10.0.0.0/8".into())
 }
 
-fn is_among(networks: &[IpNet], address: IpAddr) -> bool {
+pub fn is_among(networks: &[IpNet], address: IpAddr) -> bool {
     networks.iter().any(|network| network.contains(&address))
 }
 

@@ -8,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
-use super::graphql::{JSON, respond};
+use super::json::{JSON, respond};
 use crate::app::Error;
 use crate::web;
 

@@ -59,7 +59,11 @@ pub async fn put(
     if length.is_some_and(|length| length > MAX_BYTES) {
         return Err(too_long());
     }
-    let bytes = to_bytes(body, MAX_BYTES).await.map_err(|_| too_long())?;
+    let _turn = session.upload_turn(length)?;
+    let bytes = to_bytes(body, MAX_BYTES).await.map_err(|error| match length {
+        Some(_) => Refusal::new(StatusCode::BAD_REQUEST, format!("the file is cut short: {error}")),
+        None => too_long(),
+    })?;
     let report = session.import_animals(bytes.into(), &order, &|progress| tracing::debug!(?progress)).await?;
     Ok(Json(json!({
         "stable": report.stable.map(|view| view.stable.id),

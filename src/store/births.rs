@@ -1,5 +1,7 @@
 //! Births.
 
+use std::collections::HashSet;
+
 use uuid::Uuid;
 
 use super::sql::{Db, Row, Sql, values};
@@ -46,6 +48,19 @@ impl Db {
         let sql =
             Sql::with("SELECT * FROM births WHERE base_id = $1 OR mate_id = $1 LIMIT 1", values![parent]);
         self.first(sql).await?.as_ref().map(birth).transpose()
+    }
+
+    /// The other parent in an animal's latest birth that had one.
+    pub async fn last_mate(&mut self, parent: Uuid) -> Result<Option<Uuid>> {
+        let sql = "SELECT * FROM births WHERE (base_id = $1 OR mate_id = $1) AND mate_id IS NOT NULL ORDER BY id DESC LIMIT 1";
+        let last = self.first(Sql::with(sql, values![parent])).await?.as_ref().map(birth).transpose()?;
+        Ok(last.and_then(|birth| birth.parents().find(|&it| it != parent)))
+    }
+
+    /// The animals in which a stable's young have hatched.
+    pub async fn hosts(&mut self, stable: Uuid) -> Result<HashSet<Uuid>> {
+        let sql = "SELECT host_id FROM births WHERE stable_id = $1 AND host_id IS NOT NULL";
+        self.all(Sql::with(sql, values![stable])).await?.iter().map(|row| row.get("host_id")).collect()
     }
 
     pub async fn birth_ids(&mut self, stable: Uuid, window: Window<Uuid>) -> Result<Page<Uuid>> {

@@ -6,6 +6,8 @@ tests!(
     creatures_are_described_and_found,
     raws_are_imported_laid_over_and_exported,
     an_ordered_birth_follows_the_rules,
+    an_undone_birth_gives_back_what_it_changed,
+    an_import_cannot_recast_the_sire_of_a_brood,
     days_pass_the_same_in_one_call_or_in_ten,
     enclosures_give_mules_and_the_limit_holds,
     a_courtship_is_shown_and_an_encounter_starts_a_pregnancy,
@@ -201,6 +203,45 @@ fn an_ordered_birth_follows_the_rules(database: &Database) {
         database.output(&["export", "--stable", "again"]),
         database.output(&["export", "--stable", "s"])
     );
+}
+
+fn an_undone_birth_gives_back_what_it_changed(database: &Database) {
+    let server = database.serve();
+    stable(
+        &server,
+        "s",
+        &["q ANT FEMALE", "d ANT MALE", "f BLOWFLY FEMALE", "m BLOWFLY MALE", "horse HORSE MALE"],
+    );
+    let bear = |input: Value| json!({ "birth": server.change("birthRecord", input, "births { id }").at("births.0.id") });
+    let kept_sire = || server.animal("s/q", "life { keptSire { tag } }").at("life.keptSire");
+    let first = bear(json!({ "base": "s/q", "mate": "s/d", "seed": 3 }));
+    server.change("birthUndo", bear(json!({ "base": "s/q", "seed": 3 })), "");
+    assert_eq!(kept_sire(), json!({ "tag": "d" }));
+    server.change("birthUndo", first, "");
+    assert_eq!(kept_sire(), Value::Null);
+
+    let horse = json!({ "animal": "s/horse" });
+    server.change("animalRetire", horse.clone(), "");
+    let maggots = bear(json!({ "base": "s/f", "mate": "s/m", "host": "s/horse", "seed": 3 }));
+    let import = json!({ "stable": "s", "csv": "id,status\nhorse,dead" });
+    for refusal in [server.refusal("animalRetire", horse), server.refusal("stableImport", import)] {
+        assert!(refusal.concat().contains("was used up in a recorded birth"), "{refusal:?}");
+    }
+    server.change("birthUndo", maggots, "");
+    assert_eq!(server.animal("s/horse", "status").at("status"), "DEAD");
+}
+
+fn an_import_cannot_recast_the_sire_of_a_brood(database: &Database) {
+    let server = database.serve();
+    stable(&server, "s", &["f HORSE FEMALE", "m HORSE MALE"]);
+    let is_pregnant = || !server.animal("s/f", "life { brood { state } }").at("life.brood").is_null();
+    assert!((0..100).any(|_| {
+        advance(&server, "s", 10);
+        is_pregnant()
+    }));
+    let refusal =
+        server.refusal("stableImport", json!({ "stable": "s", "csv": "id,sex\nm,female" })).concat();
+    assert!(refusal.contains("has a part in a brood that is under way"), "{refusal}");
 }
 
 fn days_pass_the_same_in_one_call_or_in_ten(database: &Database) {

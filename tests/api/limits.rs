@@ -13,6 +13,7 @@ tests!(
     expensive_fields_count_toward_a_querys_cost,
     a_query_gets_only_so_much_memory,
     too_many_days_and_too_large_a_file_are_refused_before_any_work,
+    only_a_few_large_uploads_are_taken_at_once,
     an_overloaded_server_sheds_work,
     slow_clients_are_dropped,
     metrics_are_for_admins_unless_made_public,
@@ -44,6 +45,20 @@ fn begin(server: &Caller, length: usize, body: &str) -> TcpStream {
     stream
 }
 
+/// No byte of the file is ever sent.
+fn begin_upload(server: &Caller, length: usize) -> TcpStream {
+    let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    write!(stream, "PUT /stables/s/animals HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n")
+        .unwrap();
+    stream
+}
+
+fn status_of(mut stream: TcpStream) -> String {
+    let mut head = [0; 12];
+    stream.read_exact(&mut head).unwrap();
+    String::from_utf8_lossy(&head[9..]).into()
+}
+
 fn a_member_has_so_many_stables_and_animals(database: &Database) {
     let server = serve(database, &["--member-stables", "2", "--member-animals", "3"]);
     let token = database.token("ann", "member");
@@ -68,6 +83,11 @@ fn a_member_has_so_many_stables_and_animals(database: &Database) {
         );
     }
     ann.change("stableDelete", json!({ "stable": "b" }), "");
+    let trial =
+        json!({ "stable": "a", "csv": "id,sire,dam,species,sex\n1,,,Slime,M\n2,,,Slime,F", "dryRun": true });
+    assert!(ann.refusal("stableImport", trial).concat().ends_with("you have 2, and this would add 2"));
+    let play = json!({ "plan": { "stable": "a", "target": "RainHawk" } });
+    assert!(ann.refusal("planPlay", play).concat().ends_with("you have 2, and this would add 5"));
     let home = database.of_the_other_kind();
     home.animals("book", "id,sire,dam\n1,,\n2,,");
     assert!(home.run_as(&token, &["push", &server.url, "--stable", "book"]).2.contains("at most 3 animals"));
@@ -113,6 +133,37 @@ fn a_query_gets_only_so_much_memory(database: &Database) {
     assert_eq!(answer.at("errors.*.extensions.code"), json!(["LIMIT"]));
     assert!(answer.text("errors.0.message").contains("more than 32 MiB"));
     assert_eq!(all(&siblings(10).at("data.stable.animals.nodes")).len(), 10, "the memory is free again");
+
+    let many = |count: usize, field: &str| String::from_iter((0..count).map(|at| format!("a{at}: {field} ")));
+    let of_all = |fields: String| {
+        format!("{{ game {{ species {{ nodes {{ family {{ species {{ {fields} }} }} }} }} }} }}")
+    };
+    for (query, cause) in [
+        (of_all(format!("{}: name", "a".repeat(10_000))), "more than 32 MiB"),
+        (of_all(many(100, "__typename")), "more than 32 MiB"),
+        (
+            of_all(format!("... {{ {0} }} ... {{ {0} }}", many(51, "__typename"))),
+            "__typename more than 100 times",
+        ),
+        (
+            format!(
+                r#"{{ plan(input: {{ target: "DarkDrium" }}) {{ plans {{ picture {{ {} }} }} }} }}"#,
+                many(1_000, "svg")
+            ),
+            "more than 32 MiB",
+        ),
+        (
+            format!(
+                r#"mutation {{ stableCreate(input: {{ name: "x" }}) {{ stable {{ {} }} }} }}"#,
+                many(10, "csv")
+            ),
+            "have been carried out",
+        ),
+    ] {
+        let message = server.send(&query, json!({})).text("errors.0.message");
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(server.ask(r#"{ stable(id: "x") { name } }"#).at("name"), "x");
 }
 
 fn too_many_days_and_too_large_a_file_are_refused_before_any_work(database: &Database) {
@@ -121,17 +172,25 @@ fn too_many_days_and_too_large_a_file_are_refused_before_any_work(database: &Dat
     let refusal = server.refusal("stableAdvance", json!({ "stable": "s", "days": 336_001 })).concat();
     assert!(refusal.starts_with("LIMIT days: an advance takes at most 336000 days"), "{refusal}");
 
-    // No byte of the file is ever sent.
-    let (mut stream, mut status) =
-        (TcpStream::connect(server.url.trim_start_matches("http://")).unwrap(), [0; 12]);
-    write!(
-        stream,
-        "PUT /stables/s/animals HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n",
-        (256 << 20) + 1
-    )
-    .unwrap();
-    stream.read_exact(&mut status).unwrap();
-    assert_eq!(&status, b"HTTP/1.1 413");
+    assert_eq!(status_of(begin_upload(&server, (256 << 20) + 1)), "413");
+}
+
+fn only_a_few_large_uploads_are_taken_at_once(database: &Database) {
+    let server = serve(database, &["--client-timeout", "600"]);
+    let mut uploads = Vec::from_iter((0..4).map(|_| begin_upload(&server, 5 << 20)));
+    let put =
+        |csv: String| server.request(Method::PUT, "/stables/s/animals").body(csv).send().unwrap().status();
+    eventually(|| metric(&server, "requests_running") == 4);
+    // An upload that is taken waits for its file, and one that is not is answered at once.
+    eventually(|| {
+        let mut another = begin_upload(&server, 5 << 20);
+        another.set_read_timeout(Some(std::time::Duration::from_secs(1))).unwrap();
+        let mut head = [0; 12];
+        let is_refused = another.read_exact(&mut head).is_ok() && &head == b"HTTP/1.1 503";
+        uploads.push(another);
+        is_refused
+    });
+    assert_eq!(put("id,sire,dam\n1,,".into()), 200);
 }
 
 fn an_overloaded_server_sheds_work(database: &Database) {
@@ -176,6 +235,7 @@ fn slow_clients_are_dropped(database: &Database) {
     let (silent, mut trickling) = (begin(&server, 1_000, "{"), begin(&server, 100_000, "{"));
     eventually(|| trickling.write_all(b" ").is_err());
     assert!(answer(half_a_head).is_empty() && answer(silent).contains("the body came too slowly"));
+    assert_eq!(status_of(begin_upload(&server, 100)), "400");
 
     if cfg!(target_os = "linux") {
         let body = json!({ "query": "{ a: game { rulebook } b: game { rulebook } c: game { rulebook } }" })

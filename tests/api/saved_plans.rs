@@ -6,6 +6,7 @@ tests!(
     a_plan_is_played_one_step_at_a_time,
     a_saved_plan_follows_births_and_undos,
     a_saved_plan_notices_a_loss_and_is_planned_again,
+    a_saved_plan_outlasts_a_stable_that_outgrows_the_planner,
     a_plan_is_played_whole,
     a_plan_that_fails_midway_changes_nothing,
 );
@@ -18,6 +19,15 @@ fn save(server: &Server, plan: Value) -> Value {
 
 fn progress(server: &Server) -> Value {
     server.ask(&format!(r#"{{ stable(id: "s") {{ savedPlans {{ {PROGRESS} }} }} }}"#)).at("savedPlans.0")
+}
+
+fn a_saved_plan_outlasts_a_stable_that_outgrows_the_planner(database: &Database) {
+    let server = database.serve();
+    server.stable("s", &["bull BullBird F", "metal Metaly M"]);
+    save(&server, json!({ "target": "RainHawk", "stable": "s" }));
+    let before = progress(&server);
+    server.add("s", vec![json!({ "species": "Slime", "sex": "MALE" }); 1_000].into());
+    assert_eq!(progress(&server), before);
 }
 
 fn a_saved_plan_follows_births_and_undos(database: &Database) {

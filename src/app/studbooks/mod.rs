@@ -3,7 +3,7 @@
 mod merge;
 mod rows;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use uuid::Uuid;
@@ -106,10 +106,20 @@ impl StableWrite {
                 }
             }
         }
-        for animal in merged.revived.iter().filter_map(|id| updated.get(id)) {
-            if self.db.birth_by(animal.id).await?.is_some() {
-                fault(animal, "was used up in a recorded birth; undo the birth to get it back".into());
+        if !merged.recast.is_empty() {
+            let broods = self.db.broods_under_way(self.stable.id, None).await?;
+            let in_broods: HashSet<Uuid> = broods.iter().flat_map(|brood| brood.animals()).collect();
+            for animal in
+                merged.recast.iter().filter(|id| in_broods.contains(id)).filter_map(|id| updated.get(id))
+            {
+                fault(
+                    animal,
+                    "has a part in a brood that is under way, so its sex and species must stay".into(),
+                );
             }
+        }
+        for animal in self.used_up_in_births(&merged.revived).await?.iter().filter_map(|id| updated.get(id)) {
+            fault(animal, "was used up in a recorded birth; undo the birth to get it back".into());
         }
         Ok(())
     }
@@ -140,15 +150,7 @@ impl Session {
             let write = self.begin_new(order.game.as_deref().unwrap_or(STUDBOOK_GAME), &order.stable).await;
             return Ok((write?, true));
         };
-        if let Some(slug) = &order.game
-            && self.existing_game(slug).await?.id != stable.game.id
-        {
-            return Err(Error::user(
-                Code::Invalid,
-                ["game"],
-                format!("the stable's game is {}", stable.game.slug),
-            ));
-        }
+        self.check_game_of(&stable, order.game.as_deref()).await?;
         Ok((self.begin(stable.stable.id).await?, false))
     }
 
@@ -197,6 +199,9 @@ impl Session {
             warnings: book.findings.warnings(),
         };
         drop(book);
+        if order.dry_run {
+            write.check_room(report.added).await?;
+        }
         let total = merged.animals.len();
         if !order.dry_run && (total > 0 || is_new_stable || !report.new_species.is_empty()) {
             write.load(merged.added(), |done| progress(ImportProgress::Saving { done, total })).await?;

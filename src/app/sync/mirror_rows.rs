@@ -156,10 +156,7 @@ impl StableWrite {
         let mut broods: Vec<_> = batch.broods.into_values().collect();
         broods.sort_by_key(|(revision, _)| *revision);
         let under_way = broods.iter().map(|(_, brood)| brood).filter(|brood| brood.state.is_under_way());
-        let named: HashSet<Uuid> = under_way
-            .flat_map(|it| [Some(it.mother), it.mate, Some(it.carrier), it.host])
-            .flatten()
-            .collect();
+        let named: HashSet<Uuid> = under_way.flat_map(|brood| brood.animals()).collect();
         if self.animals(&Vec::from_iter(named.iter().copied())).await?.len() < named.len() {
             return Err(unsound("a brood names an animal that the stable lacks"));
         }

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use twilight_model::channel::message::component::{ButtonStyle, ComponentType};
 
 use super::buttons::{Action, Button};
-use super::reply::{Reply, sentence};
+use super::reply::Reply;
 use crate::app::{PlanOffer, Result, Session};
+use crate::model::names::sentence;
 
 const COLOUR: u32 = 0x2f_6f_c4;
 const FAILURE_COLOUR: u32 = 0xd2_1f_00;

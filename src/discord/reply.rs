@@ -47,17 +47,6 @@ fn bold(text: impl Display) -> String {
     format!("**{}**", escape(&clip(&text.to_string(), TITLE_LENGTH / 2)))
 }
 
-/// Makes a sentence of a message of `app`, which is a clause. One that may begin with a name keeps its case.
-pub fn sentence(clause: &str) -> String {
-    const OPENERS: [&str; 9] = ["a ", "an ", "no ", "only ", "the ", "there ", "this ", "you ", "your "];
-    let mut sentence = clause.to_owned();
-    if OPENERS.iter().any(|opener| clause.starts_with(opener)) {
-        sentence[..1].make_ascii_uppercase();
-    }
-    sentence.extend((!clause.ends_with(['.', '?', '!'])).then_some('.'));
-    sentence
-}
-
 impl Reply {
     pub fn new(title: impl Display) -> Self {
         Self { title: escape(&clip(&title.to_string(), TITLE_LENGTH)), ..Self::default() }

@@ -60,6 +60,23 @@ pub fn list<S: AsRef<str>>(words: impl IntoIterator<Item = S>, conjunction: &str
     }
 }
 
+/// Makes a sentence of a message, which is a clause. One that may begin with a name keeps its case.
+pub fn sentence(clause: &str) -> String {
+    const OPENERS: &str = "a an another at both cannot every expected in it line lines no one only parents \
+                           plans revision the there these this until you your";
+    let mut sentence = clause.to_owned();
+    if let Some((first, rest)) = clause.split_once(' ')
+        // What "must" be so is a field, as in "plus must be from 0 to 99".
+        && (OPENERS.split(' ').any(|opener| opener == first)
+            || rest.starts_with("must ") && first.bytes().all(|byte| byte.is_ascii_lowercase()))
+        && let Some(initial) = sentence.get_mut(..1)
+    {
+        initial.make_ascii_uppercase();
+    }
+    let is_closed = clause.is_empty() || clause.ends_with(['.', '?', '!']) || clause.contains('\n');
+    sentence + if is_closed { "" } else { "." }
+}
+
 /// The items whose name holds `text`: exact matches first, then those that start with it. If there
 /// are none, those whose name is spelled nearly like it.
 pub fn search<'a, T: Copy>(text: &str, items: impl Iterator<Item = (&'a str, T)>) -> Vec<T> {
@@ -173,6 +190,19 @@ mod tests {
             "there is no species named \"RianHawk\"; did you mean RainHawk or KiteHawk?"
         );
         assert_eq!(miss("Zzz"), "there is no species named \"Zzz\"");
+    }
+
+    #[test]
+    fn a_sentence_keeps_the_case_of_a_name() {
+        for (clause, expected) in [
+            ("iPod (Slime, tag 1) is level 1", "iPod (Slime, tag 1) is level 1."),
+            ("élan is gone", "élan is gone."),
+            ("there is no Slim; did you mean Slime?", "There is no Slim; did you mean Slime?"),
+            ("plus must be from 0 to 99", "Plus must be from 0 to 99."),
+            ("", ""),
+        ] {
+            assert_eq!(sentence(clause), expected);
+        }
     }
 
     #[test]

@@ -5,9 +5,9 @@ use base64::engine::general_purpose::STANDARD;
 use maud::{Markup, PreEscaped, html};
 
 use super::links;
-use super::parts::sentence;
 use crate::draw::{Depicted, Format, Picture};
 use crate::model::Game;
+use crate::model::names::sentence;
 
 const FORMATS: [(Format, &str); 5] = [
     (Format::Png, "PNG"),

@@ -11,10 +11,9 @@ use uuid::Uuid;
 
 use super::links;
 use super::page::Failure;
-use super::parts::sentence;
 use crate::app::{self, Code, Error};
 use crate::model::Sex;
-use crate::model::names::quote;
+use crate::model::names::{quote, sentence};
 
 pub const MAX_FIELDS: usize = 2_000;
 

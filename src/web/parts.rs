@@ -10,12 +10,6 @@ use crate::planner::rounded;
 /// The stylesheet has this many colours for families.
 const HUES: usize = 12;
 
-/// The app's messages begin in lower case, and have no full stop.
-pub fn sentence(message: &str) -> String {
-    let is_closed = message.is_empty() || message.ends_with(['.', '?', '!']) || message.contains('\n');
-    capitalised(message) + if is_closed { "" } else { "." }
-}
-
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()

@@ -11,8 +11,8 @@ use super::assets::address as asset;
 use super::guard::SignedIn;
 use super::links;
 use super::page::{Failure, Page, Section};
-use super::parts::sentence;
 use crate::app::Session;
+use crate::model::names::sentence;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
                       connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";

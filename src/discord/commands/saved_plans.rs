@@ -8,8 +8,8 @@ use crate::discord::answer::Answer;
 use crate::discord::arguments::Arguments;
 use crate::discord::buttons::Action;
 use crate::discord::labels;
-use crate::discord::reply::{Reply, sentence};
-use crate::model::names::{counted, fold, quote};
+use crate::discord::reply::Reply;
+use crate::model::names::{counted, fold, quote, sentence};
 use crate::planner::instructions::for_result;
 
 /// `Frog: 1 of 3 steps done`.

@@ -4,11 +4,11 @@ use super::Context;
 use crate::app::{Code, Error, Result};
 use crate::discord::arguments::Arguments;
 use crate::discord::attachments;
-use crate::discord::reply::{Reply, sentence};
+use crate::discord::reply::Reply;
 use crate::draw::Picture;
 use crate::formats::plan_file::{self, Severity};
 use crate::formats::text;
-use crate::model::names::counted;
+use crate::model::names::{counted, sentence};
 
 const MAX_SHOWN_PROBLEMS: usize = 100;
 

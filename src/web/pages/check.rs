@@ -9,13 +9,13 @@ use crate::draw::Picture;
 use crate::formats::plan_file::Severity;
 use crate::formats::text::normalize;
 use crate::model::Game;
-use crate::model::names::counted;
+use crate::model::names::{counted, sentence};
 use crate::sheet::Sheet;
 use crate::web::figure::figure;
 use crate::web::form::{Form, Posted, hidden};
 use crate::web::links;
 use crate::web::page::{Answer, Page, Section, see_other};
-use crate::web::parts::{empty, sentence};
+use crate::web::parts::empty;
 use crate::web::query::{literal, query};
 
 const SHOWN_PROBLEMS: usize = 100;

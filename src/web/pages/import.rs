@@ -8,11 +8,12 @@ use maud::{Markup, html};
 use super::stable::Visit;
 use crate::app::{ImportOrder, ImportReport};
 use crate::formats::studbook::{DateOrder, MAX_BYTES, Options};
+use crate::model::names::sentence;
 use crate::web::field::name_lists;
 use crate::web::form::{Form, MAX_FIELDS};
 use crate::web::links;
 use crate::web::page::{Answer, Failure};
-use crate::web::parts::{card, fact, sentence};
+use crate::web::parts::{card, fact};
 use crate::web::query::query;
 
 /// Of all fields but the file, together.

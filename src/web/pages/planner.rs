@@ -6,12 +6,13 @@ use maud::{Markup, html};
 use super::stables::own_stables;
 use super::{plan_form, plan_view};
 use crate::app::{DEFAULT_GAME, PlanQuery, Session, StableView, limits};
+use crate::model::names::sentence;
 use crate::model::{Game, Kind};
 use crate::planner::{Opening, Plan, Unreachable};
 use crate::web::form::{Form, Posted, hidden};
 use crate::web::links;
 use crate::web::page::{Answer, Page, Section, see_other};
-use crate::web::parts::{capitalised, empty, sentence};
+use crate::web::parts::{capitalised, empty};
 use crate::web::query::{literal, query};
 
 const EXAMPLES: usize = 5;

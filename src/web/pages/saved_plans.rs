@@ -7,10 +7,11 @@ use maud::{Markup, html};
 use super::plan_view;
 use super::stable::{Visit, missing};
 use crate::app::{SavedPlan, Session};
+use crate::model::names::sentence;
 use crate::web::form::{Form, Posted, hidden};
 use crate::web::links;
 use crate::web::page::{Answer, Page, Section, see_other};
-use crate::web::parts::{animal_link, done, empty, sentence};
+use crate::web::parts::{animal_link, done, empty};
 use crate::web::query::{literal, query};
 
 pub async fn list(visit: Visit) -> Answer {

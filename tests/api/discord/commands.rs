@@ -30,7 +30,7 @@ fn monsters_and_pairs_are_looked_up(database: &Database) {
         .says("**Slime** is")
         .says("+4 or more, they give KingSlime");
     pair(json!({ "base": "Slime", "mate": "Slime", "plus": 4 })).says("**KingSlime** is");
-    pair(json!({ "base": "Slime", "mate": "Slime", "plus": 100 })).says("plus must be from 0 to 99");
+    pair(json!({ "base": "Slime", "mate": "Slime", "plus": 100 })).says("Plus must be from 0 to 99");
 
     let help = chat.say(ASKER, "help", json!({}));
     for command in all(&chat.discord.change(|world| world.commands.clone())) {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use crate::model::{Rulebook, Sex};
-use crate::planner::instructions::{edition_warning, for_result, for_step, where_found};
+use crate::planner::instructions::{edition_warning, for_catch, for_result, for_step, where_found};
 use crate::planner::{Plan, Source};
 
 pub fn render(book: &Rulebook, plans: &[Plan]) -> String {
@@ -31,7 +31,7 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     let proof = if plan.is_optimal() {
         "proven cheapest".into()
     } else {
-        format!("no plan costs less than {}", (plan.costs()[1] * 100.0 + 1e-6).floor() / 100.0)
+        format!("no plan costs less than {}", plan.rounded_bound())
     };
     writeln!(out, "{}, {proof}", plan.summary(book))?;
     edition_warning(book, plan).into_iter().try_for_each(|warning| writeln!(out, "{warning}"))?;
@@ -41,8 +41,7 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
         writeln!(out, "\nCatch")?;
     }
     for catch in catches {
-        let (name, places) = (&book[catch.species].name, where_found(book, &catch.places));
-        writeln!(out, "  {} × {name}{} in {places}", catch.count, catch.sex.map_or("", Sex::symbol))?;
+        writeln!(out, "  {}", for_catch(book, &catch))?;
     }
     if !plan.steps.is_empty() {
         writeln!(out, "\nSteps (the farm holds at most {} of these monsters at once)", plan.most_held())?;

@@ -9,7 +9,7 @@ use crate::app::{App, Caller, Change, DEFAULT_GAME, Session, Window};
 use crate::breeding::{Pair, prospects};
 use crate::model::names::list;
 use crate::model::{Kind, Rulebook};
-use crate::planner::rounded;
+use crate::planner::percent;
 use crate::records::Difference;
 
 /// How many of one change's records a listing of several changes shows.
@@ -75,10 +75,10 @@ fn yields(book: &Rulebook, pair: Pair) -> String {
         let name = it.species.map_or("nothing", |species| &book[species].name);
         match (book.kind, it.gestation) {
             (Kind::Synthesis, _) => name.to_owned(),
-            (_, None) => format!("{name} ({}%)", rounded(100.0 * it.probability)),
+            (_, None) => format!("{name} ({})", percent(it.probability)),
             (_, Some([least, most])) => format!(
-                "{name} ({}%, {} to {} young, {least} to {most} days)",
-                rounded(100.0 * it.probability),
+                "{name} ({}, {} to {} young, {least} to {most} days)",
+                percent(it.probability),
                 it.litter[0],
                 it.litter[1]
             ),

@@ -133,9 +133,7 @@ impl Draw {
         };
         let (sheet, report) = read(file, self.game.as_deref(), database, word).await?;
         report.lines().for_each(|line| note(format_args!("{line}")));
-        if sheet.has_bad_lines || sheet.monsters.is_empty() {
-            let reason =
-                if sheet.has_bad_lines { "some lines cannot be read" } else { "the file has no formula" };
+        if let Some(reason) = sheet.obstacle_to_drawing() {
             return Err(format!("nothing was drawn, because {reason}").into());
         }
         Ok(Picture::of_sheet(&sheet)?)

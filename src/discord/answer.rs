@@ -87,8 +87,10 @@ impl Answer {
             };
             rows.push(turns.into_iter().zip(0..).map(turn).collect());
         }
-        let actions =
-            self.actions.iter().map(|&it| self.button(it, &it.label(), ButtonStyle::Primary, false));
+        let actions = self
+            .actions
+            .iter()
+            .filter_map(|&it| Some(self.button(it, &it.label()?, ButtonStyle::Primary, false)));
         rows.extend(Some(actions.collect::<Vec<_>>()).filter(|row| !row.is_empty()));
         let rows = rows.into_iter().map(|row| json!({ "type": ComponentType::ActionRow, "components": row }));
         json!({ "embeds": [embed], "components": Vec::from_iter(rows), "allowed_mentions": { "parse": [] } })

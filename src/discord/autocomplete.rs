@@ -111,12 +111,8 @@ async fn matches(
         (Names::Species, _) => species(book, text),
         (Names::NewAnimals, _) => new_animals(book, text),
         (Names::Skills, _) => among(text, book.current_skills().map(|skill| &book[skill].name)),
-        (Names::Worlds, _) => {
-            among(text, book.habitats.iter().filter(|it| book.names.habitats.get(it).is_some()))
-        }
-        (Names::Editions, _) => {
-            among(text, book.editions.iter().filter(|it| book.names.editions.get(it).is_some()))
-        }
+        (Names::Worlds, _) => among(text, book.habitats.iter()),
+        (Names::Editions, _) => among(text, book.editions.iter()),
         (Names::Games, _) => {
             let games = session.games().await?.into_iter();
             let games = games

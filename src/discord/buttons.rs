@@ -33,12 +33,13 @@ pub struct Button {
 }
 
 impl Action {
-    pub fn label(self) -> String {
+    /// `None` for a page turn, whose label depends on the page that shows it.
+    pub fn label(self) -> Option<String> {
         match self {
-            Self::Turn { page, .. } => format!("Page {}", page + 1),
-            Self::Save { .. } => "Save plan".into(),
-            Self::Tick { step, .. } => format!("Tick off step {step}"),
-            Self::Undo { .. } => "Undo".into(),
+            Self::Turn { .. } => None,
+            Self::Save { .. } => Some("Save plan".into()),
+            Self::Tick { step, .. } => Some(format!("Tick off step {step}")),
+            Self::Undo { .. } => Some("Undo".into()),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! A plan in the words that a player follows.
 
 use super::natural::{StepOdds, TOLERANCE};
-use super::plan::{Monster, Plan, Source, Step, only_in, rounded};
+use super::plan::{Catch, Monster, Plan, Source, Step, only_in, percent, rounded};
 use crate::model::names::list;
-use crate::model::{Host, Rulebook, STAT_NAMES, Sighting, SkillIx};
+use crate::model::{Host, Rulebook, STAT_NAMES, Sex, Sighting, SkillIx};
 
 /// What to do in the game for one step, a sentence at a time.
 pub fn for_step(book: &Rulebook, plan: &Plan, position: usize) -> Vec<String> {
@@ -72,11 +72,10 @@ fn for_mating(book: &Rulebook, plan: &Plan, position: usize, odds: StepOdds) -> 
         "Let {who} breed{} until {child} is born.",
         if step.second_parent().is_some() { "" } else { " alone" }
     ));
-    let (percent, matings, [least, most]) =
-        (rounded(100.0 * odds.probability), rounded(odds.matings), odds.gestation);
+    let (chance, matings, [least, most]) = (percent(odds.probability), rounded(odds.matings), odds.gestation);
     let further = if odds.matings + TOLERANCE < 1.0 / odds.probability { " more" } else { "" };
     let plural = if (odds.matings - 1.0).abs() < TOLERANCE { "" } else { "s" };
-    lines.push(format!("Each mating gives one {percent}% of the time, after {least} to {most} days. Expect {matings}{further} mating{plural}."));
+    lines.push(format!("Each mating gives one {chance} of the time, after {least} to {most} days. Expect {matings}{further} mating{plural}."));
     lines.extend(odds.host.map(|host| {
         format!(
             "Each clutch uses up {}.",
@@ -115,6 +114,12 @@ pub fn for_result(book: &Rulebook, plan: &Plan) -> Vec<String> {
         lines.push(format!("At +{} its level cap is {cap}, short of level {level}{remedy}.", result.plus));
     }
     lines
+}
+
+/// `2 × Slime ♀ in Oasis`.
+pub fn for_catch(book: &Rulebook, catch: &Catch) -> String {
+    let (name, sex) = (&book[catch.species].name, catch.sex.map_or("", Sex::symbol));
+    format!("{} × {name}{sex} in {}", catch.count, where_found(book, &catch.places))
 }
 
 /// `Sky (Tara only) or Elf`.

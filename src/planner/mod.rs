@@ -16,7 +16,7 @@ mod unreachable;
 use std::ops::Range;
 
 pub use options::Breedable;
-pub use plan::{Catch, Lesson, MAX_STEPS, Monster, Plan, Source, Step, only_in, rounded};
+pub use plan::{Catch, Lesson, MAX_STEPS, Monster, Plan, Source, Step, only_in, percent, rounded};
 pub use progress::Progress;
 pub use request::{Owned, Policy, Request};
 pub use solver::{MAX_SKILL_LINES, skill_lines};

@@ -100,6 +100,11 @@ pub fn rounded(number: f64) -> f64 {
     (number * 100.0).round() / 100.0
 }
 
+/// `6.25%`.
+pub fn percent(share: f64) -> String {
+    format!("{}%", rounded(100.0 * share))
+}
+
 /// The editions that have one of `places`; `None` if every edition does.
 pub fn only_in(book: &Rulebook, places: &[Sighting]) -> Option<Vec<EditionIx>> {
     let mut editions: Vec<EditionIx> = places.iter().map(|place| place.edition).collect::<Option<_>>()?;
@@ -171,6 +176,11 @@ impl Plan {
         self.expectation
             .as_ref()
             .map_or([self.cost, self.lower_bound].map(|it| it as f64), |it| [it.cost, it.lower_bound])
+    }
+
+    /// The cost that no plan is below, for a reader. It is rounded down, so that it stays true.
+    pub fn rounded_bound(&self) -> f64 {
+        (self.costs()[1] * 100.0 + 1e-6).floor() / 100.0
     }
 
     /// `None` in a synthesis game, where every step is certain.

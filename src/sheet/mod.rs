@@ -104,6 +104,12 @@ impl Sheet {
         self.problems.iter().filter(|problem| problem.severity == Severity::Error)
     }
 
+    /// Why a picture would not show the file, if it would not.
+    pub fn obstacle_to_drawing(&self) -> Option<&'static str> {
+        let unreadable = self.has_bad_lines.then_some("some lines cannot be read");
+        unreadable.or(self.monsters.is_empty().then_some("the file has no formula"))
+    }
+
     fn report(&mut self, place: Place, severity: Severity, message: String) {
         self.problems.push(Problem { place, severity, message });
     }

@@ -5,7 +5,7 @@ use maud::{Markup, Render, html};
 use super::links;
 use crate::breeding::Prospect;
 use crate::model::{Animal, FamilyIx, Game, Kind, Rulebook, Sex, SkillIx, SpeciesIx, Status};
-use crate::planner::rounded;
+use crate::planner::percent;
 
 /// The stylesheet has this many colours for families.
 const HUES: usize = 12;
@@ -13,10 +13,6 @@ const HUES: usize = 12;
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{}%", rounded(100.0 * share))
 }
 
 pub fn range([least, most]: [u32; 2]) -> String {

@@ -2,13 +2,14 @@
 
 use uuid::Uuid;
 
-use super::{Context, percent};
+use super::Context;
 use crate::app::{BirthOrder, Code, Error, Result, UserError};
 use crate::discord::arguments::Arguments;
 use crate::discord::buttons::Action;
 use crate::discord::reply::Reply;
 use crate::model::names::counted;
 use crate::model::{Animal, Kind, Status};
+use crate::planner::percent;
 
 /// A parent is usually raised in the game and not in the chat, so a refusal for its level says what to do.
 fn with_level_hint(mut error: Error, parents: [&Animal; 2], order: &BirthOrder) -> Error {

@@ -1,11 +1,12 @@
 //! `/pedigree` and `/kinship`.
 
-use super::{Context, percent};
+use super::Context;
 use crate::app::Result;
 use crate::discord::arguments::Arguments;
 use crate::discord::labels;
 use crate::discord::reply::Reply;
 use crate::model::Animal;
+use crate::planner::percent;
 
 const USUAL_GENERATIONS: i32 = 4;
 const NAMED_ANCESTORS: usize = 10;

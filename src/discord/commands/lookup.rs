@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Context, percent};
+use super::Context;
 use crate::app::{Code, Error, Result};
 use crate::breeding::{Pair, Prospect, Recipe, prospects};
 use crate::discord::arguments::Arguments;
@@ -10,6 +10,7 @@ use crate::discord::reply::Reply;
 use crate::model::names::list;
 use crate::model::{Game, Kind, Rulebook, SpeciesIx};
 use crate::planner::instructions::where_found;
+use crate::planner::percent;
 
 /// The game, with any species that the caller's stable has of its own.
 async fn game(context: &Context<'_>) -> Result<Arc<Game>> {

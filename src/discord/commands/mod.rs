@@ -79,11 +79,6 @@ impl Reply {
     }
 }
 
-/// `6.25%`.
-fn percent(share: f64) -> String {
-    format!("{}%", crate::planner::rounded(100.0 * share))
-}
-
 pub fn forgotten() -> Error {
     Error::user(Code::NotFound, [], "this answer is no longer kept; give the command again")
 }

@@ -6,9 +6,9 @@ use crate::discord::arguments::Arguments;
 use crate::discord::buttons::Action;
 use crate::discord::reply::Reply;
 use crate::draw::Picture;
+use crate::model::Rulebook;
 use crate::model::names::sentence;
-use crate::model::{Rulebook, Sex};
-use crate::planner::instructions::{edition_warning, for_result, for_step, where_found};
+use crate::planner::instructions::{edition_warning, for_catch, for_result, for_step};
 use crate::planner::{Plan, Unreachable};
 
 pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
@@ -43,10 +43,7 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     });
     reply.lines(edition_warning(book, plan));
     reply.heading("Catch");
-    reply.lines(plan.catches().iter().map(|catch| {
-        let (name, sex) = (&book[catch.species].name, catch.sex.map_or("", Sex::symbol));
-        format!("{} × {name}{sex} in {}", catch.count, where_found(book, &catch.places))
-    }));
+    reply.lines(plan.catches().iter().map(|catch| for_catch(book, catch)));
     reply.heading("Steps");
     reply.steps(book, plan, 0..plan.steps.len());
     reply.draw(book, plan);

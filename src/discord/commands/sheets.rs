@@ -30,10 +30,8 @@ pub async fn check(context: &Context<'_>, arguments: &Arguments) -> Result<Reply
         counted(sheet.problems.len() - errors, "warning", "warnings"),
     ];
     reply.line(sentence(&counts.join(", ")));
-    if sheet.has_bad_lines {
-        reply.line("There is no picture, because some lines cannot be read.");
-    } else if sheet.monsters.is_empty() {
-        reply.line("There is no picture, because the file has no formula.");
+    if let Some(reason) = sheet.obstacle_to_drawing() {
+        reply.line(format!("There is no picture, because {reason}."));
     } else {
         match Picture::of_sheet(&sheet) {
             Ok(picture) => reply.picture = Some(("plan", picture)),

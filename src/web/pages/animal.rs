@@ -11,12 +11,13 @@ use crate::breeding::learnable;
 use crate::model::names::counted;
 use crate::model::{Animal, DAYS_PER_YEAR, STAT_NAMES, Status};
 use crate::pedigree::Direction;
+use crate::planner::percent;
 use crate::web::figure::figure;
 use crate::web::form::Form;
 use crate::web::links;
 use crate::web::page::{Answer, Failure, Page, Section};
 use crate::web::parts::{
-    called, capitalised, card, empty, fact, percent, sex_mark, skill_chips, species_chip, status_word,
+    called, capitalised, card, empty, fact, sex_mark, skill_chips, species_chip, status_word,
 };
 use crate::web::query::{literal, query};
 

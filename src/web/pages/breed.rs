@@ -6,11 +6,12 @@ use super::stable::Visit;
 use crate::app::{self, AnimalFilter, AnimalOrder, BirthOrder, Window};
 use crate::model::names::{quote, sentence};
 use crate::model::{Animal, Status};
+use crate::planner::percent;
 use crate::web::form::{Form, Posted, once};
 use crate::web::links;
 use crate::web::page::{Answer, Failure, see_other};
 use crate::web::parts::{
-    animal_link, capitalised, card, empty, fact, percent, prospect_table, sexes, species_chip, table,
+    animal_link, capitalised, card, empty, fact, prospect_table, sexes, species_chip, table,
 };
 use crate::web::query::{literal, query};
 

@@ -4,8 +4,9 @@ use maud::{Markup, html};
 
 use crate::breeding::{Breeder, Prospect, lookup, prospects, unwillingness};
 use crate::model::{Ability, BodyPart, Caste, Game, Host, SpeciesIx};
+use crate::planner::percent;
 use crate::web::parts::{
-    card, empty, fact, percent, prospect_cells, range, sex_mark, species_chip, species_chips, table,
+    card, empty, fact, prospect_cells, range, sex_mark, species_chip, species_chips, table,
 };
 
 const ABILITIES: [(Ability, &str); 8] = [

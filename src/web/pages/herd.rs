@@ -7,12 +7,13 @@ use super::stable::Visit;
 use crate::app::{self, AnimalCursor, AnimalFilter, AnimalOrder, Window};
 use crate::model::names::counted;
 use crate::model::{Animal, Status};
+use crate::planner::percent;
 use crate::web::field::name_lists;
 use crate::web::form::{Form, hidden};
 use crate::web::links;
 use crate::web::page::Answer;
 use crate::web::parts::{
-    animal_link, done, empty, noun, pager, percent, sex_mark, sexes, species_chip, status_word, table_with,
+    animal_link, done, empty, noun, pager, sex_mark, sexes, species_chip, status_word, table_with,
 };
 use crate::web::query::{literal, query, word};
 

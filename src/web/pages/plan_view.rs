@@ -11,15 +11,14 @@ use crate::web::figure::{download, figure};
 use crate::web::parts::{card, fact, sex_mark, species_chip, table};
 
 pub fn overview(game: &Game, plan: &Plan) -> Markup {
-    let ([cost, bound], book) = (plan.costs(), &game.book);
+    let ([cost, _], book) = (plan.costs(), &game.book);
     html! {
         .heading {
             h2 { (book[plan.monsters[plan.result()].species].name) }
             @if plan.is_optimal() {
                 span.badge.good.large { "✓ Proven cheapest" }
             } @else {
-                // Rounded down, so that it stays true.
-                @let bound = (bound * 100.0 + 1e-6).floor() / 100.0;
+                @let bound = plan.rounded_bound();
                 span.badge.warn.large { "Not proven cheapest: no plan costs less than " (bound) }
             }
         }

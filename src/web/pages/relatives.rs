@@ -9,9 +9,10 @@ use crate::app::{self, MateQuery, MateRanking};
 use crate::breeding::prospects;
 use crate::model::{Animal, Status};
 use crate::pedigree::{Direction, Pool};
+use crate::planner::percent;
 use crate::web::form::Form;
 use crate::web::links;
-use crate::web::parts::{animal_link, empty, pager, percent, species_chip, status_word, table};
+use crate::web::parts::{animal_link, empty, pager, species_chip, status_word, table};
 
 const PAGE_SIZE: usize = 15;
 

@@ -78,20 +78,19 @@ impl Session {
         self.ask_lineage(lineage, move |lineage, _| Some(lineage.kinship(ids, sexes))).await
     }
 
-    /// What a pair of species gives. `plus` is the higher of the parents'.
-    pub fn cross(
-        &self,
-        game: &Game,
-        [base, mate]: [&str; 2],
-        plus: i32,
-        link: bool,
-    ) -> Result<Vec<Prospect>> {
+    /// What a pair of species gives.
+    pub fn cross(&self, game: &Game, parents: [&str; 2], plus: i32, link: bool) -> Result<Vec<Prospect>> {
+        Ok(prospects::of_species(&game.book, self.pair(game, parents, plus, link)?))
+    }
+
+    /// Checks a pair of species as a user names it. `plus` is the higher of the parents'.
+    pub fn pair(&self, game: &Game, [base, mate]: [&str; 2], plus: i32, link: bool) -> Result<Pair> {
         let (book, mut mistakes) = (&game.book, Mistakes::default());
         let base = mistakes.find("base", &book.names.species, base);
         let mate = mistakes.find("mate", &book.names.species, mate);
         let plus = mistakes.plus(book, plus);
         let (base, mate) = mistakes.finish(base.zip(mate))?;
-        Ok(prospects::of_species(book, Pair { base, mate, plus, link }))
+        Ok(Pair { base, mate, plus, link })
     }
 
     pub async fn pairing(&self, [base, mate]: [&Animal; 2], link: bool) -> Result<Pairing> {

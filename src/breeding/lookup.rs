@@ -1,8 +1,8 @@
 //! What a game's rules say about one species, for those who look it up.
 
-use super::prospects::mate_weights;
-use super::{Breeder, Recipe};
-use crate::model::{Caste, Kind, Rulebook, Sex, SpeciesIx};
+use super::prospects::{mate_weights, of_mother};
+use super::{Breeder, Prospect, Recipe, unwillingness};
+use crate::model::{Caste, Kind, OffspringRule, Rulebook, Sex, SpeciesIx};
 
 /// The share of a species' young that are born of the castes that are counted.
 pub fn share(book: &Rulebook, species: SpeciesIx, is_counted: impl Fn(usize, &Caste) -> bool) -> f64 {
@@ -24,6 +24,34 @@ pub fn is_used_in(book: &Rulebook, species: SpeciesIx, recipe: &Recipe) -> bool 
     !recipe.keeps_base() && recipe.takes(book, species)
 }
 
+/// A rule of a natural game, and where it stands.
+pub struct PlacedRule<'a> {
+    pub mother: SpeciesIx,
+    pub caste: usize,
+    /// Among the caste's rules.
+    pub position: usize,
+    pub rule: &'a OffspringRule,
+}
+
+fn offspring_rules(book: &Rulebook) -> impl Iterator<Item = PlacedRule<'_>> {
+    book.current_species().flat_map(move |mother| {
+        book[mother].castes.iter().enumerate().flat_map(move |(caste, it)| {
+            let rules = it.offspring.iter().enumerate();
+            rules.map(move |(position, rule)| PlacedRule { mother, caste, position, rule })
+        })
+    })
+}
+
+/// The rules that give a species.
+pub fn born_by(book: &Rulebook, species: SpeciesIx) -> impl Iterator<Item = PlacedRule<'_>> {
+    offspring_rules(book).filter(move |it| it.rule.child() == Some(species))
+}
+
+/// The rules in which a species is the mother or the mate.
+pub fn parent_in(book: &Rulebook, species: SpeciesIx) -> impl Iterator<Item = PlacedRule<'_>> {
+    offspring_rules(book).filter(move |it| it.mother == species || it.rule.mate() == Some(species))
+}
+
 /// The odds that a mother takes a mate of each species that is present; by default, all are.
 /// `None` stands for an asexual birth.
 pub fn mate_odds(
@@ -38,4 +66,32 @@ pub fn mate_odds(
     let weights = mate_weights(mother, present.into_iter().flat_map(|it| Breeder::all(book, it)));
     let total: u64 = weights.iter().map(|it| it.1).sum();
     weights.into_iter().map(|(species, weight)| (species, weight as f64 / total as f64)).collect()
+}
+
+/// A mother, a species that she takes a mate of, and what comes of it.
+pub struct Match<'a> {
+    pub mother: Breeder<'a>,
+    pub mate: Option<SpeciesIx>,
+    /// That she takes this mate, where all are present.
+    pub choice: f64,
+    pub prospects: Vec<Prospect>,
+}
+
+/// Every match in which a species is a parent or the young.
+pub fn matches(book: &Rulebook, species: SpeciesIx) -> Vec<Match<'_>> {
+    let own = Some(species);
+    let mothers = book.current_species().flat_map(|it| Breeder::all(book, it)).filter(|it| {
+        it.species == species
+            || it.caste.offspring.iter().any(|rule| [rule.mate(), rule.child()].contains(&own))
+    });
+    let mut matches = Vec::new();
+    for mother in mothers {
+        for (mate, choice) in mate_odds(book, mother, None) {
+            let castes = mate.into_iter().flat_map(|it| Breeder::all(book, it));
+            let willing = castes.filter(|&it| unwillingness([mother, it]).is_none());
+            let likeliest = willing.max_by_key(|&it| mother.rules(Some(it)).count());
+            matches.push(Match { mother, mate, choice, prospects: of_mother(mother, likeliest) });
+        }
+    }
+    matches
 }

@@ -295,7 +295,7 @@ struct MateOdds {
     probability: f64,
 }
 
-pub struct OffspringRule(Caste, usize);
+pub struct OffspringRule(pub Caste, pub usize);
 
 impl OffspringRule {
     pub fn facts(&self) -> &model::OffspringRule {

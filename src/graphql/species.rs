@@ -11,6 +11,7 @@ use super::session;
 use super::skill::Skill;
 use super::values::Growth;
 use crate::breeding;
+use crate::breeding::lookup::{self, PlacedRule};
 use crate::model::{self, Game, SpeciesIx};
 
 pub struct Species(pub Arc<Game>, pub SpeciesIx);
@@ -28,20 +29,8 @@ impl Species {
         self.0.book.kind == model::Kind::Natural
     }
 
-    fn rules_where(&self, keep: impl Fn(SpeciesIx, &model::OffspringRule) -> bool) -> Vec<OffspringRule> {
-        let book = &self.0.book;
-        let castes = book
-            .current_species()
-            .flat_map(|species| (0..book[species].castes.len()).map(move |it| (species, it)));
-        let castes = castes.filter(|&(species, caste)| {
-            book[species].castes[caste].offspring.iter().any(|rule| keep(species, rule))
-        });
-        let keep = &keep;
-        castes
-            .flat_map(|(species, it)| {
-                Caste(self.0.clone(), species, it).rules().filter(move |rule| keep(species, rule.facts()))
-            })
-            .collect()
+    fn rules<'a>(&self, rules: impl Iterator<Item = PlacedRule<'a>>) -> Vec<OffspringRule> {
+        rules.map(|it| OffspringRule(Caste(self.0.clone(), it.mother, it.caste), it.position)).collect()
     }
 
     async fn recipes_where(
@@ -80,7 +69,7 @@ impl Species {
 
     /// How many in a hundred are born female.
     async fn female_percent(&self) -> Option<u8> {
-        Some(breeding::lookup::female_percent(&self.0.book, self.1))
+        Some(lookup::female_percent(&self.0.book, self.1))
     }
 
     /// Its level cap at +0; null in a natural game.
@@ -100,12 +89,12 @@ impl Species {
 
     /// In a natural game, the rules that give it.
     async fn born_by(&self) -> Vec<OffspringRule> {
-        self.rules_where(|_, rule| rule.child() == Some(self.1))
+        self.rules(lookup::born_by(&self.0.book, self.1))
     }
 
     /// In a natural game, the rules in which it is the mother or the mate.
     async fn parent_in(&self) -> Vec<OffspringRule> {
-        self.rules_where(|mother, rule| mother == self.1 || rule.mate() == Some(self.1))
+        self.rules(lookup::parent_in(&self.0.book, self.1))
     }
 
     /// The skills that every one of them can learn.
@@ -126,7 +115,7 @@ impl Species {
 
     /// Every recipe in which it is a parent, other than those where the child only takes after its base.
     async fn used_in(&self, ctx: &Context<'_>) -> Result<Vec<Recipe>> {
-        self.recipes_where(ctx, |recipe| breeding::lookup::is_used_in(&self.0.book, self.1, recipe)).await
+        self.recipes_where(ctx, |recipe| lookup::is_used_in(&self.0.book, self.1, recipe)).await
     }
 
     /// Everything that it can become: the offspring of `usedIn` or of `parentIn`, each once.

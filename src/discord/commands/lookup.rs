@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::Context;
 use crate::app::{Code, Error, Result};
-use crate::breeding::{Pair, Prospect, Recipe, prospects};
+use crate::breeding::lookup::{self, PlacedRule};
+use crate::breeding::{Pair, Prospect, prospects};
 use crate::discord::arguments::Arguments;
 use crate::discord::reply::Reply;
 use crate::model::names::list;
 use crate::model::{Game, Kind, Rulebook, SpeciesIx};
 use crate::planner::instructions::where_found;
-use crate::planner::percent;
+use crate::planner::{Planner, percent};
 
 /// The game, with any species that the caller's stable has of its own.
 async fn game(context: &Context<'_>) -> Result<Arc<Game>> {
@@ -36,13 +37,13 @@ pub async fn monster(context: &Context<'_>, arguments: &Arguments) -> Result<Rep
     let places = where_found(book, &facts.found_in);
     reply.entry("Caught in", if places.is_empty() { "no world; it must be bred or given" } else { &places });
     match book.kind {
-        Kind::Synthesis => recipes(&mut reply, book, species, &context.session.planner(&game).await?.recipes),
+        Kind::Synthesis => recipes(&mut reply, book, species, &*context.session.planner(&game).await?),
         Kind::Natural => offspring_rules(&mut reply, book, species),
     }
     Ok(reply)
 }
 
-fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, recipes: &[Recipe]) {
+fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, planner: &Planner) {
     let facts = &book[species];
     if !facts.skills.is_empty() {
         reply.entry("Skills", list(facts.skills.iter().map(|&skill| &book[skill].name), "and"));
@@ -50,15 +51,14 @@ fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, recipes: &[Re
     reply.entry("Level cap", format!("{} at +0", facts.max_level));
     reply.entry("Born female", format!("{}%", facts.female_percent));
 
-    let recipes = Vec::from_iter(recipes.iter().filter(|recipe| !recipe.keeps_base()));
-    let giving = Vec::from_iter(recipes.iter().filter(|recipe| recipe.offspring == species));
+    let giving = planner.recipes[planner.recipes_for(species)].iter();
+    let giving = Vec::from_iter(giving.filter(|recipe| !recipe.keeps_base()));
     reply.heading("Recipes (base + mate)");
     reply.lines(giving.iter().map(|recipe| format!("• {}", recipe.describe(book))));
     reply.lines(giving.is_empty().then_some("None: it is born only to a base of its own species."));
 
-    let mut offspring = Vec::from_iter(
-        recipes.iter().filter(|it| it.takes(book, species)).map(|it| &book[it.offspring].name),
-    );
+    let uses = planner.recipes.iter().filter(|it| lookup::is_used_in(book, species, it));
+    let mut offspring = Vec::from_iter(uses.map(|it| &book[it.offspring].name));
     offspring.sort();
     offspring.dedup();
     reply.heading("A parent of");
@@ -67,39 +67,32 @@ fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, recipes: &[Re
 
 fn offspring_rules(reply: &mut Reply, book: &Rulebook, species: SpeciesIx) {
     reply.entry("Castes", list(book[species].castes.iter().map(|caste| caste.name.to_lowercase()), "and"));
-    let (mut born_by, mut parent_in) = (Vec::new(), Vec::new());
-    for mother in book.current_species() {
-        for rule in book[mother].castes.iter().flat_map(|caste| &caste.offspring) {
-            let lines = match rule.child() {
-                Some(child) if child == species => &mut born_by,
-                Some(_) if mother == species || rule.mate() == Some(species) => &mut parent_in,
-                _ => continue,
-            };
-            let mate = rule.mate().map_or(" alone".into(), |mate| format!(" + {}", book[mate].name));
-            let child = rule.child().map_or("", |child| &book[child].name);
-            let litter = span(rule.litter);
-            let line = format!(
-                "• {}{mate} = {child}, {litter} after about {} days",
-                book[mother].name, rule.gestation
-            );
-            lines.extend((!lines.contains(&line)).then_some(line));
-        }
-    }
     reply.heading("Born of (mother + mate)");
-    reply.lines(born_by);
+    reply.lines(rule_lines(book, lookup::born_by(book, species)));
     reply.heading("A parent in");
-    reply.lines(parent_in);
+    let others = lookup::parent_in(book, species).filter(|it| it.rule.child() != Some(species));
+    reply.lines(rule_lines(book, others));
+}
+
+/// Those that give young, each once: several castes may have the same rule.
+fn rule_lines<'a>(book: &Rulebook, rules: impl Iterator<Item = PlacedRule<'a>>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for PlacedRule { mother, rule, .. } in rules {
+        let Some(child) = rule.child() else { continue };
+        let mate = rule.mate().map_or(" alone".into(), |mate| format!(" + {}", book[mate].name));
+        let (mother, child, litter) = (&book[mother].name, &book[child].name, span(rule.litter));
+        let line = format!("• {mother}{mate} = {child}, {litter} after about {} days", rule.gestation);
+        lines.extend((!lines.contains(&line)).then_some(line));
+    }
+    lines
 }
 
 pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
     let game = game(context).await?;
     let book = &game.book;
-    let (base, mate) = (species(book, arguments.text("base"))?, species(book, arguments.text("mate"))?);
-    let (plus, most) = (arguments.number("plus").unwrap_or(0), book.birth.max_plus);
-    let too_high =
-        || Error::user(Code::Invalid, ["plus"], format!("plus must be from 0 to {most}, not {plus}"));
-    let plus = u8::try_from(plus).ok().filter(|&plus| plus <= most).ok_or_else(too_high)?;
-    let pair = Pair { base, mate, plus, link: arguments.flag("link") };
+    let (parents, plus) = ([arguments.text("base"), arguments.text("mate")], arguments.number("plus"));
+    let pair = context.session.pair(&game, parents, plus.unwrap_or(0), arguments.flag("link"))?;
+    let Pair { base, mate, plus, .. } = pair;
 
     let mut reply = Reply::new(format!("{} + {}", book[base].name, book[mate].name));
     let outcomes = prospects::of_species(book, pair);
@@ -107,7 +100,9 @@ pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     outcomes.iter().for_each(|prospect| outcome(&mut reply, book, prospect));
     if book.kind == Kind::Synthesis {
         let child = |pair| Prospect::of_synthesis(book, pair).species.map_or("", |child| &book[child].name);
-        let higher = (plus..=most).map(|plus| Pair { plus, ..pair }).find(|&it| child(it) != child(pair));
+        let higher = (plus..=book.birth.max_plus)
+            .map(|plus| Pair { plus, ..pair })
+            .find(|&it| child(it) != child(pair));
         let others = [
             higher.map(|it| (format!("If a parent is +{} or more", it.plus), it)),
             Some(("Over the link cable".into(), Pair { link: true, ..pair })),

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::breeding::{Breeder, Prospect, lookup, prospects, unwillingness};
+use crate::breeding::lookup::{self, Match};
 use crate::model::{Ability, BodyPart, Caste, Game, Host, SpeciesIx};
 use crate::planner::percent;
 use crate::web::parts::{
@@ -22,36 +22,8 @@ const ABILITIES: [(Ability, &str); 8] = [
 /// Parts that hang deeper are listed at this depth, so that a long chain cannot exhaust the stack.
 const MAX_DEPTH: usize = 24;
 
-/// A mother, a species that she takes a mate of, and what comes of it.
-struct Match<'a> {
-    mother: Breeder<'a>,
-    mate: Option<SpeciesIx>,
-    /// That she takes this mate, where all are present.
-    choice: f64,
-    prospects: Vec<Prospect>,
-}
-
-/// Every match in which a species is a parent or the young.
-fn matches(game: &Game, species: SpeciesIx) -> Vec<Match<'_>> {
-    let (book, own) = (&game.book, Some(species));
-    let mothers = book.current_species().flat_map(|it| Breeder::all(book, it)).filter(|it| {
-        it.species == species
-            || it.caste.offspring.iter().any(|rule| [rule.mate(), rule.child()].contains(&own))
-    });
-    let mut matches = Vec::new();
-    for mother in mothers {
-        for (mate, choice) in lookup::mate_odds(book, mother, None) {
-            let castes = mate.into_iter().flat_map(|it| Breeder::all(book, it));
-            let willing = castes.filter(|&it| unwillingness([mother, it]).is_none());
-            let likeliest = willing.max_by_key(|&it| mother.rules(Some(it)).count());
-            matches.push(Match { mother, mate, choice, prospects: prospects::of_mother(mother, likeliest) });
-        }
-    }
-    matches
-}
-
 pub fn sections(game: &Game, species: SpeciesIx) -> [Markup; 2] {
-    let matches = matches(game, species);
+    let matches = lookup::matches(&game.book, species);
     let as_parent = matches.iter().filter(|it| it.mother.species == species || it.mate == Some(species));
     let as_young = matches.iter().filter(|it| it.prospects.iter().any(|it| it.species == Some(species)));
     let (as_parent, as_young) = (Vec::from_iter(as_parent), Vec::from_iter(as_young));

@@ -47,8 +47,21 @@ impl Progress {
         matcher.progress
     }
 
+    pub fn played_count(&self) -> usize {
+        self.births.iter().flatten().count()
+    }
+
+    pub fn steps_left(&self) -> impl Iterator<Item = usize> {
+        (0..self.births.len()).filter(|&step| self.births[step].is_none())
+    }
+
     pub fn next_step(&self) -> Option<usize> {
-        self.births.iter().position(Option::is_none)
+        self.steps_left().next()
+    }
+
+    /// The next step, unless the plan can no longer be finished.
+    pub fn step_to_tick(&self, plan: &Plan) -> Option<usize> {
+        self.next_step().filter(|_| !self.is_broken(plan))
     }
 
     pub fn is_done(&self) -> bool {

@@ -14,13 +14,8 @@ use crate::planner::instructions::for_result;
 
 /// `Frog: 1 of 3 steps done`.
 pub fn plan_label(saved: &SavedPlan) -> String {
-    let births = &saved.progress.births;
-    format!(
-        "{}: {} of {} done",
-        saved.name,
-        births.iter().flatten().count(),
-        counted(births.len(), "step", "steps")
-    )
+    let steps = counted(saved.plan.plan.steps.len(), "step", "steps");
+    format!("{}: {} of {steps} done", saved.name, saved.progress.played_count())
 }
 
 /// What is left to do, under a line that says what has just happened.
@@ -33,7 +28,7 @@ fn progress(saved: &SavedPlan, news: Option<String>) -> Reply {
         reply.lines(saved.problems().iter().map(|problem| sentence(problem)));
         reply.markup("`/plans replan` works it out again from your stable as it is now.");
     }
-    let mut left = (0..plan.steps.len()).filter(|&step| progress.births[step].is_none());
+    let mut left = progress.steps_left();
     let next = left.next();
     reply.heading("Next");
     reply.steps(book, plan, next);
@@ -41,14 +36,12 @@ fn progress(saved: &SavedPlan, news: Option<String>) -> Reply {
     reply.steps(book, plan, left);
     reply.heading("Finally");
     reply.lines(for_result(book, plan));
-    match next {
-        None => {
-            reply.heading("Done");
-            reply.markup("No step is left. `/plans delete` clears the plan away.");
-        }
-        Some(_) if progress.is_broken(plan) => {}
-        Some(step) => reply.actions.push(Action::Tick { plan: saved.id, step: step as i32 + 1 }),
+    if next.is_none() {
+        reply.heading("Done");
+        reply.markup("No step is left. `/plans delete` clears the plan away.");
     }
+    let tick = progress.step_to_tick(plan).map(|step| Action::Tick { plan: saved.id, step: step as i32 + 1 });
+    reply.actions.extend(tick);
     reply
 }
 

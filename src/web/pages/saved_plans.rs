@@ -66,7 +66,7 @@ pub async fn act(
 
 fn standing(saved: &SavedPlan) -> Markup {
     let (births, is_done) = (&saved.progress.births, saved.progress.is_done());
-    let played = births.iter().flatten().count();
+    let played = saved.progress.played_count();
     html! {
         span.odds {
             progress value=(if is_done { births.len().max(1) } else { played }) max=(births.len().max(1))
@@ -88,7 +88,7 @@ async fn page(session: Session, id: &str, form: &Form) -> Answer {
         Some(child) if progress.births[position].is_some() => {
             ("done", html! { p { "Done: " (animal_link(child)) } })
         }
-        _ if progress.next_step() == Some(position) => {
+        _ if progress.step_to_tick(plan) == Some(position) => {
             let tick = html! {
                 @if visit.may_write() {
                     form.actions method="post" action=(here) {

@@ -195,3 +195,15 @@ pub fn a_mirror_offers_no_forms_and_a_species_shows_its_notes(database: &Databas
     let page = Browser(&server, vec![]).get("/games/xml/species/Tadpole").1;
     assert!(page.contains("Under the jetty") && page.contains("<dt>AGL</dt><dd>9</dd>"), "{page}");
 }
+
+pub fn a_broken_plan_offers_no_tick(database: &Database) {
+    let server = database.serve();
+    server.stable("farm", &["a Slime M", "b Slime F"]);
+    let plan = json!({ "plan": { "target": "Slime", "fresh": true, "stable": "farm" } });
+    let plan = server.change("planSave", plan, "savedPlan { id }").text("savedPlan.id");
+    let (browser, path) = (Browser(&server, vec![]), format!("/saved-plans/{plan}"));
+    assert!(browser.get(&path).1.contains("Tick off step 1"));
+    browser.post(&format!("/animals/{}/edit", server.animal("farm/a", "id").text("id")), "action=retire");
+    let page = browser.get(&path).1;
+    assert!(page.contains("needs a new plan") && !page.contains("Tick off step"));
+}

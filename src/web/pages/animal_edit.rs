@@ -106,7 +106,7 @@ fn fates(animal: &Animal) -> Markup {
 }
 
 fn page(visit: &Visit, animal: &Animal, form: &Form, acting: &Form) -> Answer {
-    visit.check_owner()?;
+    visit.check_may_write()?;
     let (book, back) = (&animal.game.book, links::animal(animal.id));
     let fields = html! {
         .fields {

@@ -32,7 +32,7 @@ const RARER: [&str; 9] = [
 ];
 
 pub async fn show(visit: Visit) -> Answer {
-    visit.check_owner()?;
+    visit.check_may_write()?;
     page(&visit, &Form::blank(), None).await
 }
 
@@ -64,7 +64,7 @@ async fn receive(mut upload: Multipart) -> Result<(Form, Vec<u8>), Failure> {
 }
 
 pub async fn upload(visit: Visit, upload: Multipart) -> Answer {
-    visit.check_owner()?;
+    visit.check_may_write()?;
     let (mut form, file) = receive(upload).await?;
     let options = Options {
         columns: form.list("columns"),

@@ -62,6 +62,15 @@ impl Visit {
     }
 
     /// For a page that is nothing but such a form.
+    pub fn check_may_write(&self) -> Result<(), Failure> {
+        self.check_owner()?;
+        let refusal = || {
+            Failure::new(StatusCode::FORBIDDEN, "this stable is a read-only mirror; change it at its home")
+        };
+        self.may_write().then_some(()).ok_or_else(refusal)
+    }
+
+    /// For the settings, where a mirror too can be published or deleted.
     pub fn check_owner(&self) -> Result<(), Failure> {
         let refusal = || Failure::new(StatusCode::FORBIDDEN, "only its owner may change a stable");
         self.session.owns(&self.view.stable).then_some(()).ok_or_else(refusal)

@@ -190,6 +190,11 @@ pub fn a_mirror_offers_no_forms_and_a_species_shows_its_notes(database: &Databas
     assert!(original.contains(r#"method="post""#) && !mirror.contains(r#"method="post""#));
     assert!(mirror.contains("Mirror · read only") && !original.contains("Mirror · read only"));
     assert!(Browser(&server, vec![]).get(&format!("{path}/settings")).1.contains("Delete the stable"));
+    let animal = server.animal("farm/a", "id").text("id");
+    for form in [format!("{path}/import"), format!("/animals/{animal}/edit")] {
+        let [original, mirror] = [&hub, &server].map(|server| Browser(server, vec![]).get(&form));
+        assert!(original.0 == 200 && mirror.0 == 403 && mirror.1.contains("read-only mirror"), "{form}");
+    }
 
     database.import("xml", include_str!("../../../examples/monster-data.xml"));
     let page = Browser(&server, vec![]).get("/games/xml/species/Tadpole").1;

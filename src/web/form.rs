@@ -12,8 +12,8 @@ use uuid::Uuid;
 use super::links;
 use super::page::Failure;
 use crate::app::{self, Code, Error};
-use crate::model::Sex;
 use crate::model::names::{quote, sentence};
+use crate::model::{Rulebook, Sex};
 
 pub const MAX_FIELDS: usize = 2_000;
 
@@ -100,6 +100,16 @@ impl Form {
     pub fn list(&self, name: &str) -> Vec<String> {
         let items = self.all(name).flat_map(|text| text.split(',')).map(str::trim);
         items.filter(|item| !item.is_empty()).map(String::from).collect()
+    }
+
+    /// As [`Self::list`], unless the whole text is one name, which may hold a comma.
+    pub fn names(&self, name: &str, is_name: impl FnOnce(&str) -> bool) -> Vec<String> {
+        let whole = self.text(name).filter(|text| self.all(name).count() == 1 && is_name(text));
+        whole.map_or_else(|| self.list(name), |text| vec![text])
+    }
+
+    pub fn skills(&self, book: &Rulebook) -> Vec<String> {
+        self.names("skills", |text| book.names.skills.get(text).is_some())
     }
 
     /// Notes a mistake if the field has something that `parse` does not take. `kind` is what it does take.

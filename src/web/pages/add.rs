@@ -22,7 +22,7 @@ pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answ
         level: form.number("level"),
         plus: form.number("plus"),
         stats: Default::default(),
-        skills: form.list("skills"),
+        skills: form.skills(&visit.view.game.book),
         inherited_skills: Vec::new(),
         status: Status::Active,
         sire: form.text("sire"),

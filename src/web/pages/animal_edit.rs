@@ -36,8 +36,9 @@ async fn stored(visit: &Visit, animal: &Animal) -> app::Result<Form> {
         .fold(form, |form, &skill| form.with("skills", &animal.game.book[skill].name)))
 }
 
-fn edit(visit: &Visit, animal: &Animal, form: &mut Form) -> AnimalEdit {
-    let has_skills = visit.is_synthesis();
+fn edit(visit: &Visit, animal: &Animal, stored: &Form, form: &mut Form) -> AnimalEdit {
+    // The animal may know a skill that the game has dropped, which could not be given again.
+    let has_new_skills = visit.is_synthesis() && form.list("skills") != stored.list("skills");
     let enclosure = Some(form.text("enclosure")).filter(|it| *it != animal.life.enclosure);
     AnimalEdit {
         tag: Some(form.raw("tag").to_owned()).filter(|tag| *tag != animal.tag),
@@ -45,7 +46,7 @@ fn edit(visit: &Visit, animal: &Animal, form: &mut Form) -> AnimalEdit {
         sex: Some(form.sex("sex").unwrap_or(Sex::Unknown)).filter(|&sex| sex != animal.traits.sex),
         level: form.number("level"),
         plus: form.number("plus"),
-        skills: has_skills.then(|| form.list("skills")),
+        skills: has_new_skills.then(|| form.skills(&animal.game.book)),
         sire: Some(form.text("sire")),
         dam: Some(form.text("dam")),
         born: Some(form.text("born")),
@@ -72,7 +73,7 @@ pub async fn submit(
         ("remove", _) => session.remove_animal(&id).await.map(|_| stable),
         ("undo", Some(birth)) => session.undo_birth(&birth.to_string()).await.map(|_| stable),
         ("", _) => {
-            let edit = edit(&visit, &animal, &mut form);
+            let edit = edit(&visit, &animal, &stored(&visit, &animal).await?, &mut form);
             return match form.attempt(session.update_animal(&id, &edit)).await? {
                 Some(_) => see_other(&here),
                 None => page(&visit, &animal, &form, &Form::default()),

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use crate::app::{PlanQuery, StableView};
+use crate::app::{self, PlanQuery, Session, StableView};
 use crate::model::{Game, Kind};
 use crate::web::field::name_lists;
 use crate::web::form::{Form, hidden};
@@ -31,9 +31,27 @@ pub fn habitats(form: &Form) -> Option<Vec<String>> {
     if form.has("nowhere") { Some(Vec::new()) } else { Some(ticked).filter(|it| !it.is_empty()) }
 }
 
-pub fn read(form: &mut Form) -> PlanQuery {
-    let usual = PlanQuery::default();
-    PlanQuery {
+async fn tags(
+    session: &Session,
+    form: &Form,
+    name: &str,
+    stable: Option<&StableView>,
+) -> app::Result<Vec<String>> {
+    let is_one = match stable.filter(|_| form.raw(name).contains(',')) {
+        Some(stable) => session.animal_tagged(stable, form.raw(name)).await?.is_some(),
+        None => false,
+    };
+    Ok(form.names(name, |_| is_one))
+}
+
+pub async fn read(
+    session: &Session,
+    form: &mut Form,
+    game: &Game,
+    stable: Option<&StableView>,
+) -> app::Result<PlanQuery> {
+    let (usual, book) = (PlanQuery::default(), &game.book);
+    Ok(PlanQuery {
         target: form.text("target").unwrap_or_default(),
         game: form.text("game"),
         stable: form.text("stable"),
@@ -41,11 +59,11 @@ pub fn read(form: &mut Form) -> PlanQuery {
         edition: form.text("edition"),
         plus: form.number("plus"),
         sex: form.sex("sex"),
-        skills: form.list("skills"),
+        skills: form.skills(book),
         combine: !form.has("whole"),
-        keep: form.list("keep"),
-        require: form.list("require"),
-        avoid: form.list("avoid"),
+        keep: tags(session, form, "keep", stable).await?,
+        require: tags(session, form, "require", stable).await?,
+        avoid: form.names("avoid", |text| book.names.species.get(text).is_some()),
         level: form.number("level"),
         link: form.has("link"),
         fresh: form.has("fresh"),
@@ -53,7 +71,7 @@ pub fn read(form: &mut Form) -> PlanQuery {
         catch_cost: form.number("catchCost").unwrap_or(usual.catch_cost),
         count: form.number("count").unwrap_or(usual.count),
         time_limit_ms: form.number("timeLimitMs"),
-    }
+    })
 }
 
 /// A `PlanInput` as GraphQL writes it, without its defaults.

@@ -1,11 +1,13 @@
 //! The planner. All that it is asked is in the address, so a plan can be shared as a link.
 
+use std::sync::Arc;
+
 use axum::Extension;
 use maud::{Markup, html};
 
 use super::stables::own_stables;
 use super::{plan_form, plan_view};
-use crate::app::{DEFAULT_GAME, PlanQuery, Session, StableView, limits};
+use crate::app::{self, DEFAULT_GAME, PlanQuery, Session, StableView, limits};
 use crate::model::names::sentence;
 use crate::model::{Game, Kind};
 use crate::planner::{Opening, Plan, Unreachable};
@@ -26,8 +28,9 @@ pub async fn save(
     mut asked: Form,
     Posted(mut form): Posted,
 ) -> Answer {
-    let (query, index, name) =
-        (plan_form::read(&mut asked), form.number("index").unwrap_or(0), form.text("name"));
+    let (game, chosen) = setting(&session, &asked).await?;
+    let query = plan_form::read(&session, &mut asked, &game, chosen.as_ref()).await?;
+    let (index, name) = (form.number("index").unwrap_or(0), form.text("name"));
     if asked.is_sound()
         && let Some(saved) = form.attempt(session.save_plan(&query, index, name.as_deref())).await?
     {
@@ -36,9 +39,8 @@ pub async fn save(
     page(&session, asked, form).await
 }
 
-async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
-    // After a post that failed for it, the form has been read once already.
-    let query = if form.is_sound() { plan_form::read(&mut form) } else { PlanQuery::default() };
+/// The game that the form is about, and its stable.
+async fn setting(session: &Session, form: &Form) -> app::Result<(Arc<Game>, Option<StableView>)> {
     let chosen = match form.text("stable") {
         Some(reference) => session.stable(&reference).await?,
         None => None,
@@ -46,6 +48,16 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
     let game = match &chosen {
         Some(view) => view.game.clone(),
         None => session.existing_game(form.text("game").as_deref().unwrap_or(DEFAULT_GAME)).await?,
+    };
+    Ok((game, chosen))
+}
+
+async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
+    let (game, chosen) = setting(session, &form).await?;
+    // After a post that failed for it, the form has been read once already.
+    let query = match form.is_sound() {
+        true => plan_form::read(session, &mut form, &game, chosen.as_ref()).await?,
+        false => PlanQuery::default(),
     };
     let mut stables = own_stables(session, &game).await?;
     stables.extend(chosen.clone().filter(|it| stables.iter().all(|own| own.stable.id != it.stable.id)));

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Database, Json, Server};
 
+const POND: &str = include_str!("../../../examples/pond.toml");
+
 /// It follows no redirect, and sends the same headers with every request.
 struct Browser<'a>(&'a Server, Vec<(&'a str, &'a str)>);
 
@@ -211,4 +213,27 @@ pub fn a_broken_plan_offers_no_tick(database: &Database) {
     browser.post(&format!("/animals/{}/edit", server.animal("farm/a", "id").text("id")), "action=retire");
     let page = browser.get(&path).1;
     assert!(page.contains("needs a new plan") && !page.contains("Tick off step"));
+}
+
+pub fn a_name_with_a_comma_is_one_name_and_a_dropped_skill_blocks_no_edit(database: &Database) {
+    database.import("pond", POND.replace("[skills]", "[skills]\n\"Hop, Skip\" = { level = 1 }"));
+    let server = database.serve();
+    let browser = Browser(&server, vec![]);
+    browser.post("/stables", "name=farm&game=pond");
+    assert_eq!(
+        browser.post("/stables/farm", "species=Minnow&sex=male&tag=a,b&skills=Hop,+Skip").status(),
+        303
+    );
+    for field in ["keep=a,b", "require=a,b", "skills=Hop,+Skip"] {
+        assert_eq!(browser.get(&format!("/plan?target=Minnow&stable=farm&{field}")).0, 200, "{field}");
+    }
+
+    database.import("pond", POND);
+    let path = format!("/animals/{}/edit", server.animal("farm/a,b", "id").text("id"));
+    for (skills, known) in [("Hop,+Skip", json!(["Hop, Skip"])), ("Splash,+Glow", json!(["Splash", "Glow"]))]
+    {
+        assert_eq!(browser.post(&path, &format!("name=Pip&tag=a,b&sex=male&skills={skills}")).status(), 303);
+        let animal = server.animal("farm/a,b", "name skills { name }");
+        assert_eq!((animal.at("name"), animal.at("skills.*.name")), (json!("Pip"), known));
+    }
 }

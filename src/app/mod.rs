@@ -61,7 +61,7 @@ pub use self::game_write::Edited;
 pub use self::herds::{Mate, MateQuery, MateRanking};
 pub use self::lineage::Pairing;
 pub use self::lives::LifeEdit;
-pub use self::offers::PlanOffer;
+pub use self::offers::{PlanOffer, plan_fingerprint};
 pub use self::plan_query::PlanQuery;
 pub use self::plans::{GamePlan, Planned};
 pub use self::play::Played;

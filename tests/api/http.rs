@@ -27,6 +27,7 @@ tests!(
     pages_keep_a_private_stable_private,
     a_form_sent_twice_counts_once,
     odd_input_gets_a_page_that_names_the_cause,
+    only_the_plan_that_was_shown_is_saved_and_only_once,
     a_name_with_a_comma_is_one_name_and_a_dropped_skill_blocks_no_edit,
     a_broken_plan_offers_no_tick,
 );

@@ -7,11 +7,11 @@ use maud::{Markup, html};
 
 use super::stables::own_stables;
 use super::{plan_form, plan_view};
-use crate::app::{self, DEFAULT_GAME, PlanQuery, Session, StableView, limits};
+use crate::app::{self, DEFAULT_GAME, PlanQuery, Session, StableView, limits, plan_fingerprint};
 use crate::model::names::sentence;
 use crate::model::{Game, Kind};
 use crate::planner::{Opening, Plan, Unreachable};
-use crate::web::form::{Form, Posted, hidden};
+use crate::web::form::{Form, Posted, hidden, once};
 use crate::web::links;
 use crate::web::page::{Answer, Page, Section, see_other};
 use crate::web::parts::{capitalised, empty};
@@ -30,11 +30,12 @@ pub async fn save(
 ) -> Answer {
     let (game, chosen) = setting(&session, &asked).await?;
     let query = plan_form::read(&session, &mut asked, &game, chosen.as_ref()).await?;
-    let (index, name) = (form.number("index").unwrap_or(0), form.text("name"));
+    let (shown, name, key) = (form.raw("plan").to_owned(), form.text("name"), form.key());
+    let saving = session.save_shown_plan(&query, &shown, name.as_deref(), key.as_deref());
     if asked.is_sound()
-        && let Some(saved) = form.attempt(session.save_plan(&query, index, name.as_deref())).await?
+        && let Some(saved) = form.attempt(saving).await?
     {
-        return see_other(&links::saved_plan(saved.id));
+        return see_other(&links::saved_plan(saved));
     }
     page(&session, asked, form).await
 }
@@ -158,7 +159,7 @@ fn one_plan(
             (plan_view::picture(game, plan))
             @if let Some((view, saving)) = keeper {
                 form.fields.keep method="post" action=(form.address("/plan", &[])) {
-                    (hidden("index", &index.to_string()))
+                    (once()) (hidden("plan", &plan_fingerprint(game, plan)))
                     @if index == 0 {
                         (saving.field("name", "Name for this plan").placeholder("Optional").text())
                     }

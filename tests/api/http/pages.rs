@@ -237,3 +237,29 @@ pub fn a_name_with_a_comma_is_one_name_and_a_dropped_skill_blocks_no_edit(databa
         assert_eq!((animal.at("name"), animal.at("skills.*.name")), (json!("Pip"), known));
     }
 }
+
+pub fn only_the_plan_that_was_shown_is_saved_and_only_once(database: &Database) {
+    let server = database.serve();
+    server.stable("farm", &["a Slime M"]);
+    let (browser, path) = (Browser(&server, vec![]), "/plan?target=Slime&fresh=on&stable=farm&count=2");
+    let last_form = || {
+        let page = browser.get(path).1;
+        let field = |name| {
+            let rest = page.rsplit_once(&format!(r#"name="{name}" value=""#)).unwrap().1;
+            format!("{name}={}", rest.split_once('"').unwrap().0)
+        };
+        ["once", "plan"].map(field).join("&")
+    };
+    let (sent, stale) = (last_form(), last_form());
+    let save = || browser.post(path, &sent).headers()["location"].to_str().unwrap().to_owned();
+    let (saved, input) = (save(), json!({ "target": "Slime", "fresh": true, "stable": "farm", "count": 2 }));
+    let second = server.plan(input, "plans { text }").at("plans.1.text");
+    assert_eq!(save(), saved);
+
+    browser.post(&format!("/animals/{}/edit", server.animal("farm/a", "id").text("id")), "action=retire");
+    assert_eq!(save(), saved);
+    let refused = browser.post(path, &stale);
+    assert!(refused.status() == 422 && refused.text().unwrap().contains("so nothing was saved"));
+    let plans = server.ask(r#"{ stable(id: "farm") { savedPlans { plan { text } } } }"#);
+    assert_eq!(plans.at("savedPlans.*.plan.text"), json!([second]));
+}

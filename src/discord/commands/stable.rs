@@ -121,9 +121,13 @@ pub async fn set_worlds(context: &Context<'_>, arguments: &Arguments) -> Result<
     let stable =
         context.session.update_stable(&context.stable().await?.stable.id.to_string(), settings).await?;
     let book = &stable.game.book;
-    let worlds = stable.habitats().map(|habitats| names::list(habitats.iter().map(|&it| &book[it]), "and"));
+    let worlds = match stable.habitats().as_deref() {
+        None => "all".into(),
+        Some([]) => "none, so nothing is caught".into(),
+        Some(habitats) => names::list(habitats.iter().map(|&it| &book[it]), "and"),
+    };
     let mut reply = Reply::new("Where your plans catch monsters");
-    reply.entry("Worlds", worlds.as_deref().unwrap_or("all"));
+    reply.entry("Worlds", worlds);
     reply.entry("Edition", stable.edition().map_or("any", |edition| &book[edition]));
     Ok(reply)
 }

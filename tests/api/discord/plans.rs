@@ -37,6 +37,9 @@ fn a_plan_starts_from_the_stable_and_its_worlds(database: &Database) {
     plan(json!({ "target": "DarkDrium" }))
         .says("There is no plan")
         .says("No chain of breeds leads to DarkDrium");
+    let api = chat.server.with_token(&chat.token(ASKER));
+    api.change("stableUpdate", json!({ "stable": "discord-dwm2", "habitats": [] }), "");
+    chat.say(ASKER, "stable worlds", json!({})).says("**Worlds** none");
     chat.say(ASKER, "stable worlds", json!({ "reset": true })).says("**Worlds** all");
 }
 

@@ -1,13 +1,13 @@
 //! `broodbook backup` and `restore`.
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
 
-use super::{Database, Outcome, note};
+use super::{Database, Outcome, check_no_terminal, note};
 use crate::app::{self, DatabaseUrl};
 
 #[derive(Args)]
@@ -32,9 +32,8 @@ impl Backup {
         let is_database = |own: &Path| {
             own.canonicalize().is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own))
         };
-        let rows = if path == "-" && io::stdout().is_terminal() {
-            return Err("a backup is no text for a terminal; name a file".into());
-        } else if path == "-" {
+        let rows = if path == "-" {
+            check_no_terminal("a backup", "name a file")?;
             app::back_up(&url, io::stdout().lock()).await?
         } else if matches!(&url, DatabaseUrl::Sqlite(own) if is_database(own))
             || path.exists() && !path.is_file()

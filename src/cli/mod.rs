@@ -42,7 +42,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve the GraphQL API and the playground (the default)
+    /// Serve the site, the GraphQL API and the playground (the default)
     Serve(serve::Serve),
     /// Find the cheapest way to a monster
     Plan(Box<plan::Plan>),
@@ -227,6 +227,14 @@ fn print(text: impl AsRef<[u8]>) -> Outcome {
     match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// For what is about to be printed, if it is binary. `advice` says where else to put it.
+fn check_no_terminal(what: &str, advice: &str) -> Result<(), Failure> {
+    match io::stdout().is_terminal() {
+        true => Err(format!("{what} is no text for a terminal; {advice}").into()),
+        false => Ok(()),
     }
 }
 

@@ -6,7 +6,7 @@ use async_graphql::{Request, Variables};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{Database, Outcome, note, plan_text, print};
+use super::{Database, Outcome, check_no_terminal, note, plan_text, print};
 use crate::app::{Caller, PlanQuery, Session};
 use crate::draw::{self, Picture};
 use crate::graphql::{Api, Checked};
@@ -108,6 +108,9 @@ enum Format {
 
 impl Plan {
     pub(super) async fn run(self, database: Database) -> Outcome {
+        if matches!(self.format, Format::Png | Format::Pdf) {
+            check_no_terminal("a PNG or a PDF", "send it to a file with > FILE")?;
+        }
         let query = PlanQuery {
             target: self.target,
             game: self.game,

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::{Database, Failure, Outcome, note, print, read_text};
+use super::{Database, Failure, Outcome, check_no_terminal, note, print, read_text};
 use crate::app::{self, Caller};
 use crate::draw::{Format, Picture};
 use crate::formats::plan_file::{self, Severity};
@@ -109,6 +109,9 @@ impl Draw {
             && input == output
         {
             return Err("the picture would overwrite the plan file; choose another with -o".into());
+        }
+        if output.is_none() && matches!(format, Format::Png | Format::Pdf) {
+            check_no_terminal("a PNG or a PDF", "name a file with -o")?;
         }
         let bytes = self.picture(database).await?.render(format)?;
         let Some(output) = output else { return print(bytes) };

@@ -6,6 +6,7 @@ tests!(
     a_plan_file_is_read_and_checked,
     check_exits_by_its_errors,
     draw_keeps_the_old_tools_habits,
+    a_terminal_is_sent_no_binary_picture,
     links_serve_every_format_to_anyone,
     a_pedigree_marks_an_ancestor_that_appears_twice,
     a_plan_file_becomes_a_saved_plan,
@@ -37,6 +38,8 @@ fn a_plan_file_is_read_and_checked(database: &Database) {
 }
 
 fn check_exits_by_its_errors(database: &Database) {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/plan.txt");
+    assert_eq!(database.output(&["check", example]), "2 formulas, 0 errors, 0 warnings\n");
     std::fs::write(
         database.path("good.txt"),
         SLIMES.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
@@ -90,6 +93,29 @@ fn draw_keeps_the_old_tools_habits(database: &Database) {
             .2
             .contains("would overwrite")
     );
+}
+
+fn a_terminal_is_sent_no_binary_picture(database: &Database) {
+    // Elsewhere, a pseudo-terminal takes more than opening a file.
+    if !cfg!(target_os = "linux") {
+        return;
+    }
+    database.animals("book", "id,sire,dam\n1,,");
+    for (arguments, is_refused) in [
+        ("draw --animal book/1", true),
+        ("plan Slime --format png", true),
+        ("plan Slime --format pdf", true),
+        ("draw --animal book/1 -o book.png", false),
+        ("draw --animal book/1 -t mermaid", false),
+    ] {
+        let terminal = std::fs::File::options().write(true).open("/dev/ptmx").unwrap();
+        let mut command = database.command(&arguments.split(' ').collect::<Vec<_>>());
+        let output = command.stdout(terminal).output().unwrap();
+        let says_so = String::from_utf8_lossy(&output.stderr).contains("no text for a terminal");
+        assert_eq!([!output.status.success(), says_so], [is_refused; 2], "{arguments}");
+    }
+    let piped = database.command(&["draw", "--animal", "book/1"]).output().unwrap();
+    assert!(piped.stdout.starts_with(b"%PDF"));
 }
 
 fn links_serve_every_format_to_anyone(database: &Database) {

@@ -48,7 +48,9 @@ impl Session {
         if edits.is_empty() && !change.reordered {
             return Err(refuse(
                 Code::Invalid,
-                format!("revision {revision} changed no record of an earlier game"),
+                format!(
+                    "revision {revision} lists no records to undo; a game's first change cannot be reverted"
+                ),
             ));
         }
 

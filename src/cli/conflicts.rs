@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::review::section;
 use super::{Database, Outcome, print};
@@ -17,6 +17,7 @@ pub struct Status {
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("side").args(["mine", "theirs"]).required(true)))]
 pub struct Resolve {
     /// As `status` shows them; with --theirs, also those of local edits [default: all conflicts]
     #[arg(value_name = "KEY")]
@@ -25,7 +26,7 @@ pub struct Resolve {
     #[arg(long, default_value = DEFAULT_GAME, value_name = "SLUG")]
     game: String,
     /// Keep the version here, for the next push
-    #[arg(long, required_unless_present = "theirs", conflicts_with = "theirs")]
+    #[arg(long)]
     mine: bool,
     /// Take the upstream's version; yours stays in the history
     #[arg(long)]

@@ -9,6 +9,7 @@ use super::{Database, Failure, Outcome, note, print, read_bytes};
 use crate::app::{App, Caller, EditBasis, Edited, read_game_file};
 use crate::formats::raws::{self, Layer, RawFile};
 use crate::formats::{monster_data, rulebook, text};
+use crate::model::names::counted;
 use crate::model::{Fault, Kind};
 
 enum Source {
@@ -90,16 +91,23 @@ fn summary(Edited { game, is_new, change }: &Edited) -> String {
     );
     let castes = || book.current_species().flat_map(|species| &book[species].castes);
     let (parts, rules) = match book.kind {
-        Kind::Synthesis => (format!("{} skills", book.current_skills().count()), book.rules.len()),
+        Kind::Synthesis => (counted(book.current_skills().count(), "skill", "skills"), book.rules.len()),
         Kind::Natural => {
-            (format!("{} castes", castes().count()), castes().map(|caste| caste.offspring.len()).sum())
+            (counted(castes().count(), "caste", "castes"), castes().map(|caste| caste.offspring.len()).sum())
         }
     };
-    format!("{} {verb}: {} species, {parts}, {rules} rules", game.slug, book.current_species().count())
+    let rules = counted(rules, "rule", "rules");
+    format!("{} {verb}: {} species, {parts}, {rules}", game.slug, book.current_species().count())
 }
 
 async fn import_rulebook(path: &Path, text: &str, basis: &EditBasis, database: Database) -> Outcome {
-    let book = read_game_file(text)?.map_err(|faults| {
+    let read = read_game_file(text);
+    if !matches!(read, Ok(Ok(_))) && ["csv", "xlsx"].iter().any(|it| has_extension(path, it)) {
+        return Err(
+            format!("{} is no rulebook; to import animals, give --stable NAME", path.display()).into()
+        );
+    }
+    let book = read?.map_err(|faults| {
         let line = |fault: &Fault| format!("{}: {fault}\n", path.display());
         faults.iter().map(line).collect::<String>() + "nothing was imported"
     })?;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::{Database, Outcome, print};
+use super::{Database, Outcome, note, print};
 use crate::app::{App, Caller, Change, DEFAULT_GAME, Session, Window};
 use crate::breeding::{Pair, prospects};
-use crate::model::names::list;
+use crate::model::names::{list, quote};
 use crate::model::{Kind, Rulebook};
 use crate::planner::percent;
 use crate::records::Difference;
@@ -154,6 +154,12 @@ impl History {
                 session.history(&game, self.record.as_deref(), Window::first(self.count)).await?.items
             {
                 text += &describe(&session, &change, SHOWN_RECORDS).await?;
+            }
+            if let Some(key) = self.record.as_deref().filter(|_| text.is_empty()) {
+                note(format_args!(
+                    "no change matches {}; a key is a kind and a name, such as \"species RainHawk\"",
+                    quote(key)
+                ));
             }
             print(text)
         };

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::{Database, Failure, Outcome, conflicts, note, print};
 use crate::app::{App, Caller, PulledGame, limits};
@@ -17,11 +17,12 @@ const USUAL_TIMEOUT: u64 = 300;
 
 #[derive(Args)]
 #[command(after_help = "The peer's token is read from BROODBOOK_TOKEN.")]
+#[command(group(ArgGroup::new("subject").args(["game", "stable"]).required(true)))]
 pub struct Transfer {
     /// The other instance, such as https://breeds.example.org
     url: String,
     /// The game
-    #[arg(long, value_name = "SLUG", required_unless_present = "stable", conflicts_with = "stable")]
+    #[arg(long, value_name = "SLUG")]
     game: Option<String>,
     /// The stable; someone else's published one by its id
     #[arg(long, value_name = "NAME")]
@@ -100,10 +101,17 @@ impl Following {
     }
 }
 
-fn pulled_line(PulledGame { edited, changed, .. }: &PulledGame) -> String {
+fn pulled_line(PulledGame { edited, changed, conflicts }: &PulledGame) -> String {
     match (edited.is_new, *changed) {
         (true, _) => {
             format!("{}: created, with {}\n", edited.game.slug, counted(*changed, "record", "records"))
+        }
+        (_, 0) if *conflicts > 0 => {
+            format!(
+                "{}: took nothing; {} in conflict\n",
+                edited.game.slug,
+                counted(*conflicts, "record is", "records are")
+            )
         }
         (_, 0) => format!("{}: nothing new to take\n", edited.game.slug),
         _ => format!("{}: pulled {}\n", edited.game.slug, counted(*changed, "record", "records")),
@@ -187,7 +195,12 @@ impl Claim {
     pub(super) async fn run(self, database: Database) -> Outcome {
         database
             .with(async |app| {
-                let view = app.session(Caller::Local).claim(&self.stable).await?;
+                let session = app.session(Caller::Local);
+                let stable = session.own_stable(&self.stable).await?.stable;
+                if stable.home.is_none() {
+                    return print(format!("{}: its home is here already\n", stable.name));
+                }
+                let view = session.claim(&self.stable).await?;
                 print(format!("{}: its home is now here\n", view.stable.name))
             })
             .await

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::studbooks::{self, Reading};
 use super::{Database, Outcome, games, print};
@@ -11,12 +11,13 @@ use crate::formats::rulebook;
 
 #[derive(Args)]
 #[command(mut_group("Reading", |group| group.requires("stable")))]
+#[command(group(ArgGroup::new("destination").args(["game", "stable"]).required(true).multiple(true)))]
 pub struct Import {
     /// A rulebook in TOML, monster-data.xml, or Dwarf Fortress raws in files or folders; with --stable, animals in CSV or .xlsx
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The game to create or replace; with --stable, the game of a new stable [default: studbook]
-    #[arg(long, value_name = "SLUG", required_unless_present = "stable")]
+    #[arg(long, value_name = "SLUG")]
     game: Option<String>,
     /// Drop the raws that the game has, in place of laying these over them
     #[arg(long, conflicts_with = "stable")]

@@ -48,6 +48,7 @@ pub struct Client {
     url: PeerUrl,
     http: reqwest::Client,
     timeout: Duration,
+    has_token: bool,
 }
 
 #[derive(Deserialize)]
@@ -74,7 +75,8 @@ impl Client {
         }
         let agent = concat!("broodbook/", env!("CARGO_PKG_VERSION"));
         let http = outbound::client_for(&url.0, timeout).default_headers(headers).user_agent(agent).build();
-        Ok(Self { http: http.map_err(|error| Error::Unreachable(causes(&error)))?, url, timeout })
+        let http = http.map_err(|error| Error::Unreachable(causes(&error)))?;
+        Ok(Self { url, http, timeout, has_token: token.is_some() })
     }
 
     pub fn url(&self) -> String {
@@ -97,11 +99,15 @@ impl Client {
         ))
     }
 
-    fn refusal(&self, errors: &[Value]) -> Option<Error> {
+    fn refusal(&self, status: StatusCode, errors: &[Value]) -> Option<Error> {
         let first = errors.first()?;
-        let code = first["code"].as_str().or(first["extensions"]["code"].as_str()).unwrap_or_default().into();
+        let code = first["code"].as_str().or(first["extensions"]["code"].as_str()).unwrap_or_default();
         let messages: Vec<&str> = errors.iter().filter_map(|error| error["message"].as_str()).collect();
-        Some(Error::Refused { url: self.url(), code, message: plain(&messages.join("\n")) })
+        let mut message = plain(&messages.join("\n"));
+        if status == StatusCode::UNAUTHORIZED || code == "FORBIDDEN" && !self.has_token {
+            message += "\nset BROODBOOK_TOKEN to a token of that instance";
+        }
+        Some(Error::Refused { url: self.url(), code: code.into(), message })
     }
 
     async fn send(&self, body: &Value) -> Result<(StatusCode, Vec<u8>)> {
@@ -142,7 +148,7 @@ impl Client {
         let Answer { data, errors } = serde_json::from_slice(&bytes).map_err(unreadable)?;
         let value = data.and_then(|data| data.into_values().next());
         let user_errors = value.as_ref().and_then(|value| value["userErrors"].as_array());
-        if let Some(refusal) = self.refusal(&errors).or_else(|| self.refusal(user_errors?)) {
+        if let Some(refusal) = self.refusal(status, &errors).or_else(|| self.refusal(status, user_errors?)) {
             return Err(refusal);
         }
         serde_json::from_value(value.ok_or_else(|| self.strange("its answer has no data"))?)

@@ -8,6 +8,9 @@ tests!(
     a_plan_is_a_tree_and_numbered_steps,
     every_flag_reaches_the_planner,
     failures_name_their_cause,
+    a_missing_choice_names_both_flags,
+    answers_say_what_happened,
+    a_refused_push_says_where_the_token_goes,
     a_database_from_a_newer_release_is_refused,
     processes_can_open_a_new_database_at_once,
 );
@@ -107,6 +110,8 @@ fn every_flag_reaches_the_planner(database: &Database) {
 fn failures_name_their_cause(database: &Database) {
     std::fs::write(database.path("huge.toml"), vec![b'#'; (64 << 20) + 1]).unwrap();
     std::fs::write(database.path("pond.toml"), POND).unwrap();
+    std::fs::write(database.path("herd.csv"), "id,sire,dam\n1,,").unwrap();
+    std::fs::write(database.path("herd.xlsx"), b"PK\x03\x04\0\xff").unwrap();
     for (arguments, message) in [
         ("plan RianHawk", "did you mean RainHawk"),
         ("plan RianHawk --format json", "did you mean RainHawk"),
@@ -114,6 +119,9 @@ fn failures_name_their_cause(database: &Database) {
         ("import missing.toml --game x", "cannot read missing.toml"),
         ("import huge.toml --game x", "longer than the limit of 67108864 bytes"),
         ("import pond.toml --game a/b", "a game's slug is 1 to 64 letters"),
+        ("import herd.csv --game x", "to import animals, give --stable NAME"),
+        ("import herd.xlsx --game x", "to import animals, give --stable NAME"),
+        ("revert 1", "a game's first change cannot be reverted"),
         ("serve --listen nowhere", "cannot listen on nowhere"),
         ("--database mysql://me:secret@host/db plan Slime", "must be sqlite://PATH or postgres://"),
         ("--database postgres://me:secret@127.0.0.1:port/db plan Slime", "the Postgres URL is not valid"),
@@ -121,6 +129,55 @@ fn failures_name_their_cause(database: &Database) {
     ] {
         let (code, _, stderr) = database.run(&arguments.split(' ').collect::<Vec<_>>());
         assert!(code == 1 && stderr.contains(message) && !stderr.contains("secret"), "{arguments}: {stderr}");
+    }
+}
+
+fn a_missing_choice_names_both_flags(database: &Database) {
+    for (arguments, flags) in [
+        ("import herd.csv", "<--game <SLUG>|--stable <NAME>>"),
+        ("pull URL", "<--game <SLUG>|--stable <NAME>>"),
+        ("push URL", "<--game <SLUG>|--stable <NAME>>"),
+        ("resolve --game dwm2", "<--mine|--theirs>"),
+        ("resolve --mine --theirs", "cannot be used with"),
+        ("pull URL --game a --stable b", "cannot be used with"),
+        ("import herd.csv --game a --dry-run", "--stable"),
+    ] {
+        let (code, _, stderr) = database.run(&arguments.split(' ').collect::<Vec<_>>());
+        assert!(code == 2 && stderr.contains(flags), "{arguments}: {stderr}");
+    }
+}
+
+fn answers_say_what_happened(database: &Database) {
+    assert!(database.output(&["--help"]).contains("Serve the site"));
+    let (code, stdout, stderr) = database.run(&["history", "--record", "Slime"]);
+    assert!(code == 0 && stdout.is_empty() && stderr.starts_with("no change matches \"Slime\""), "{stderr}");
+    database.animals("book", "id,sire,dam\n1,,");
+    assert_eq!(database.output(&["claim", "--stable", "book"]), "book: its home is here already\n");
+
+    let tiny = |level: u8| {
+        format!(
+            "format = 1\nname = 'Tiny'\n[families]\nfish = {{}}\n[skills]\nSwim = {{ level = {level} }}\n\
+             [species.Cod]\nfamily = 'fish'\nbred_from = [{{ base = 'Cod', mate = 'Cod' }}]"
+        )
+    };
+    let there = database.of_the_other_kind();
+    assert_eq!(there.import("tiny", tiny(1)), "tiny created: 1 species, 1 skill, 1 rule\n");
+    database.import("tiny", tiny(2));
+    let (code, stdout, _) = database.run(&["pull", &there.serve().url, "--game", "tiny"]);
+    assert!(code == 4 && stdout.starts_with("tiny: took nothing; 1 record is in conflict\n"), "{stdout}");
+}
+
+fn a_refused_push_says_where_the_token_goes(database: &Database) {
+    let there = database.of_the_other_kind();
+    let (member, hub) = (there.token("ann", "member"), there.serve());
+    database.import("pond", POND);
+    database.animals("book", "id,sire,dam\n1,,");
+    for subject in [["--game", "pond"], ["--stable", "book"]] {
+        let push = |token| database.run_as(token, &["push", &hub.url, subject[0], subject[1]]).2;
+        for token in ["", "bbk_wrong"] {
+            assert!(push(token).contains("set BROODBOOK_TOKEN"), "{}", push(token));
+        }
+        assert!(!push(&member).contains("BROODBOOK_TOKEN"));
     }
 }
 

@@ -52,8 +52,12 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
 }
 
 fn each_example_runs_alone_on_a_new_database(database: &Database) {
-    let server = database.serve();
+    // The manual's stable, which no example may change.
+    database.animals("warren", include_str!("../../examples/rabbits.csv"));
+    let warren = || database.output(&["export", "--stable", "warren"]);
+    let (before, server) = (warren(), database.serve());
     for example in examples(&server).iter().rev() {
         assert_eq!(server.send(example, json!({})).get("errors"), None, "{example}");
     }
+    assert_eq!(warren(), before);
 }

@@ -70,17 +70,8 @@ impl Session {
             return Ok(id);
         }
         let changed = "the answer has changed since it was shown, so nothing was saved; this is the new one";
-        let (view, plan, query) =
-            planned.chosen(index.ok_or_else(|| Error::user(Code::Conflict, [], changed))?)?;
-        let stored = StoredPlan {
-            id: Uuid::now_v7(),
-            stable: write.stable.id,
-            name: name.unwrap_or_else(|| view.game.book[plan.monsters[plan.result()].species].name.clone()),
-            query: serde_json::json!(query).to_string(),
-            plan: saved_plan::write(&view.game, &plan),
-            planned_revision: view.stable.revision,
-            revision: write.stable.revision,
-        };
+        let chosen = planned.chosen(index.ok_or_else(|| Error::user(Code::Conflict, [], changed))?)?;
+        let stored = write.stored_plan(&chosen, name);
         write.db.save_plan(&stored).await?;
         write.check_plan_count().await?;
         write.commit_answer(attempt.as_ref(), &[stored.id]).await?;

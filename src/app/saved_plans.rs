@@ -122,6 +122,23 @@ impl Planned {
 }
 
 impl StableWrite {
+    /// It counts from the revision that it was planned from, so births during the search count toward it.
+    pub(super) fn stored_plan(
+        &self,
+        (view, plan, query): &(StableView, Plan, PlanQuery),
+        name: Option<String>,
+    ) -> StoredPlan {
+        StoredPlan {
+            id: Uuid::now_v7(),
+            stable: self.stable.id,
+            name: name.unwrap_or_else(|| view.game.book[plan.monsters[plan.result()].species].name.clone()),
+            query: serde_json::json!(query).to_string(),
+            plan: saved_plan::write(&view.game, plan),
+            planned_revision: view.stable.revision,
+            revision: self.stable.revision,
+        }
+    }
+
     /// For after a plan has been saved.
     pub(super) async fn check_plan_count(&mut self) -> Result<()> {
         let most = limits::SAVED_PLANS_PER_STABLE;
@@ -207,21 +224,13 @@ impl Session {
         replaces: Option<Uuid>,
         name: Option<String>,
     ) -> Result<SavedPlan> {
-        let (stable, plan, query) = planned.chosen(index)?;
-        let mut write = self.begin(stable.stable.id).await?;
+        let chosen = planned.chosen(index)?;
+        let mut write = self.begin(chosen.0.stable.id).await?;
         if let Some(id) = replaces {
             write.db.saved_plan(write.stable.account, id).await?.ok_or_else(just_deleted)?;
         }
-        let stored = StoredPlan {
-            id: replaces.unwrap_or_else(Uuid::now_v7),
-            stable: stable.stable.id,
-            name: name.unwrap_or_else(|| stable.game.book[plan.monsters[plan.result()].species].name.clone()),
-            query: serde_json::json!(query).to_string(),
-            plan: saved_plan::write(&stable.game, &plan),
-            planned_revision: stable.stable.revision,
-            revision: write.stable.revision,
-        };
-        write.commit_plan(stored).await
+        let stored = write.stored_plan(&chosen, name);
+        write.commit_plan(StoredPlan { id: replaces.unwrap_or(stored.id), ..stored }).await
     }
 
     pub async fn delete_saved_plan(&self, reference: &str) -> Result<Uuid> {
@@ -236,4 +245,27 @@ impl Session {
 
 pub(super) fn just_deleted() -> Error {
     Error::user(Code::NotFound, ["savedPlan"], "the saved plan has just been deleted")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::{App, BirthOrder, Caller, DatabaseUrl, ImportOrder};
+
+    #[tokio::test]
+    async fn a_birth_during_the_search_counts_toward_the_plan() {
+        let folder = tempfile::tempdir().unwrap();
+        let app =
+            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let session = app.session(Caller::Local);
+        let order = ImportOrder { stable: "s".into(), game: Some("dwm2".into()), ..ImportOrder::default() };
+        let csv = "id,sire,dam,species,sex,level\nbull,,,BullBird,F,10\nmetal,,,Metaly,M,10";
+        session.import_animals(csv.into(), &order, &|_| ()).await.unwrap();
+
+        let query = PlanQuery { target: "RainHawk".into(), stable: Some("s".into()), ..PlanQuery::default() };
+        let planned = session.plan(&query).await.unwrap();
+        session.record_birth("s/bull", Some("s/metal"), &BirthOrder::default(), None).await.unwrap();
+        let saved = session.keep(planned, 0, None, None).await.unwrap();
+        assert_eq!((saved.progress.next_step(), saved.progress.gone), (Some(1), vec![]));
+    }
 }

@@ -42,6 +42,7 @@ mod sync;
 mod values;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_graphql::parser::types::OperationType;
 use async_graphql::{Context, EmptySubscription, Request, Response, ServerError, Value};
@@ -53,12 +54,13 @@ pub use self::memory::DEFAULT_QUERY_MEGABYTES;
 use self::memory::Memory;
 use crate::app::Session;
 
-const QUERY_TIME: std::time::Duration = std::time::Duration::from_secs(120);
+const QUERY_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Clone)]
 pub struct Api {
     schema: async_graphql::Schema<query::Query, mutations::Mutation, EmptySubscription>,
     memory: Arc<Memory>,
+    query_time: Duration,
 }
 
 /// A request that has passed the guard.
@@ -96,6 +98,7 @@ impl Api {
         Self {
             schema: builder.extension(allowance::Meter).finish(),
             memory: Memory::new(DEFAULT_QUERY_MEGABYTES),
+            query_time: QUERY_TIME,
         }
     }
 
@@ -118,8 +121,8 @@ impl Api {
             biased;
             () = allowance.runs_out(), if is_query => Response::default(),
             response = self.schema.execute(request) => response,
-            () = tokio::time::sleep(QUERY_TIME), if is_query => {
-                let message = format!("the query took more than {} seconds", QUERY_TIME.as_secs());
+            () = tokio::time::sleep(self.query_time), if is_query => {
+                let message = format!("the query took more than {} seconds", self.query_time.as_secs());
                 return Ok(Response::from_errors(vec![errors::past_limit(message)]));
             }
         };
@@ -147,4 +150,22 @@ fn loader<'a>(ctx: &Context<'a>) -> &'a Loader {
 /// Counts are far below GraphQL's 32 bits, but a cast would wrap in silence.
 fn int(number: impl TryInto<i32>) -> i32 {
     number.try_into().unwrap_or(i32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::{App, Caller, DatabaseUrl};
+
+    #[tokio::test]
+    async fn a_query_is_cut_off_when_its_time_is_over() {
+        let folder = tempfile::tempdir().unwrap();
+        let app =
+            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let endless = r#"{ plan(input: { target: "DarkDrium", habitats: ["Oasis", "Pirate"], plus: 99, count: 20,
+            skills: ["HealUsAll", "GigaSlash", "Hellblast"], timeLimitMs: 30000 }) { plans { cost } } }"#;
+        let api = Api { query_time: Duration::ZERO, ..Api::new() };
+        let answer = api.execute(app.session(Caller::Anonymous), Checked::new(endless.into()).unwrap()).await;
+        assert_eq!(answer.unwrap().errors[0].message, "the query took more than 0 seconds");
+    }
 }

@@ -11,6 +11,7 @@ use super::refusal::Refusal;
 use crate::app::{ImportOrder, Session};
 use crate::formats::studbook::{DateOrder, MAX_BYTES};
 use crate::model::names::quote;
+use crate::web::content_length;
 
 /// The parameters have the names of the command line's flags.
 fn order(stable: String, parameters: Vec<(String, String)>) -> Result<ImportOrder, Refusal> {
@@ -54,8 +55,7 @@ pub async fn put(
             format!("the file is cut short, or longer than {MAX_BYTES} bytes"),
         )
     };
-    let length =
-        headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    let length = content_length(&headers);
     if length.is_some_and(|length| length > MAX_BYTES) {
         return Err(too_long());
     }

@@ -57,3 +57,7 @@ pub fn routes<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
         .layer(middleware::from_fn(guard::refuse_foreign_posts))
         .layer(middleware::from_fn(shell::frame))
 }
+
+pub fn content_length(headers: &axum::http::HeaderMap) -> Option<usize> {
+    headers.get(axum::http::header::CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
+}

@@ -2,7 +2,7 @@
 
 use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use maud::{Markup, html};
 
 use super::stable::Visit;
@@ -11,10 +11,10 @@ use crate::formats::studbook::{DateOrder, MAX_BYTES, Options};
 use crate::model::names::sentence;
 use crate::web::field::name_lists;
 use crate::web::form::{Form, MAX_FIELDS};
-use crate::web::links;
 use crate::web::page::{Answer, Failure};
 use crate::web::parts::{card, fact};
 use crate::web::query::query;
+use crate::web::{content_length, links};
 
 /// Of all fields but the file, together.
 const MAX_OPTION_BYTES: usize = 64 << 10;
@@ -63,8 +63,9 @@ async fn receive(mut upload: Multipart) -> Result<(Form, Vec<u8>), Failure> {
     Ok((Form::new("post", fields)?, file))
 }
 
-pub async fn upload(visit: Visit, upload: Multipart) -> Answer {
+pub async fn upload(visit: Visit, headers: HeaderMap, upload: Multipart) -> Answer {
     visit.check_may_write()?;
+    let _turn = visit.session.upload_turn(content_length(&headers))?;
     let (mut form, file) = receive(upload).await?;
     let options = Options {
         columns: form.list("columns"),

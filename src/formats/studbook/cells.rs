@@ -44,6 +44,12 @@ pub fn without_fraction(text: &str) -> &str {
     text.strip_suffix(".0").filter(is_number).unwrap_or(text)
 }
 
+/// Whether two markers are equal but for a whole number's `.0`.
+pub fn are_alike(a: &str, b: &str) -> bool {
+    let (a, b) = a.strip_prefix('-').zip(b.strip_prefix('-')).unwrap_or((a, b));
+    without_fraction(a) == without_fraction(b)
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SexCell {
     Blank,

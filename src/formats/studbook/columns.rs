@@ -65,6 +65,11 @@ fn key(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// As [`key`], with the signs that tell a sire's column from a dam's.
+fn own_key(heading: &str) -> String {
+    key(heading) + &heading.replace(|c| !matches!(c, '♂' | '♀'), "")
+}
+
 impl Column {
     /// The column that a heading names, and how far down the list of its headings that is.
     pub(super) fn named(heading: &str) -> Option<(Self, usize)> {
@@ -101,7 +106,7 @@ impl Renames {
     pub fn new(pairs: &[String]) -> Result<Self, String> {
         let rename = |pair: &String| {
             let (heading, column) = pair.rsplit_once('=')?;
-            Some((key(heading), Column::named(column)?.0))
+            Some((heading.to_owned(), Column::named(column)?.0))
         };
         let wrong =
             |pair| format!("--rename takes a heading and a column, as in Vater=sire, not {}", quote(pair));
@@ -109,7 +114,10 @@ impl Renames {
     }
 
     fn column(&self, heading: &str) -> Option<(Column, usize)> {
-        let renamed = self.0.iter().find(|rename| rename.0 == key(heading)).map(|rename| (rename.1, 0));
+        let spelled = |form: fn(&str) -> String| self.0.iter().find(|it| form(&it.0) == form(heading));
+        // Punctuation counts only where it tells two headings apart, or is all that there is.
+        let loosely = || spelled(own_key).filter(|it| !own_key(&it.0).is_empty());
+        let renamed = spelled(names::fold).or_else(loosely).map(|rename| (rename.1, 0));
         renamed.or_else(|| Column::named(heading).map(|(column, rank)| (column, rank + 1)))
     }
 }

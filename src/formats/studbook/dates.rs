@@ -47,7 +47,7 @@ fn month(word: &str) -> Option<u32> {
     MONTHS.iter().zip(1..).find(|(name, _)| word.len() >= 3 && name.starts_with(&word)).map(|month| month.1)
 }
 
-fn date(cell: &str) -> Date {
+fn date(cell: &str, order: Option<DateOrder>) -> Date {
     let cell = without_fraction(cell);
     if cell != "0" && is_marker(cell) || cell == "NaT" || cell == "0000-00-00" {
         return Date::Unknown;
@@ -72,7 +72,8 @@ fn date(cell: &str) -> Date {
         [a, b, year] if year.len() == 4 => match (month(a), month(b)) {
             (Some(month), _) => day(year, Some(month), b),
             (_, Some(month)) => day(year, Some(month), a),
-            _ if text.contains('.') || number(a) == number(b) => day(year, number(b), a),
+            // Those who write dots nearly always put the day first.
+            _ if order.is_none() && text.contains('.') || number(a) == number(b) => day(year, number(b), a),
             _ => return Date::Either([day(year, number(b), a), day(year, number(a), b)]),
         },
         _ => None,
@@ -110,7 +111,7 @@ pub fn dates(
             findings.warn("numbers that were read as a spreadsheet's days", || format!("{cell} as {born}"));
             Date::Plain(born)
         }
-        None => date(cell),
+        None => date(cell, order),
     };
     let dates: Vec<Date> = cells.iter().map(read).collect();
     let mut order = order.or_else(|| {

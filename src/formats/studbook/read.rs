@@ -114,7 +114,7 @@ impl<'a> Rows<'a> {
     }
 
     fn means_unknown(&self, cell: &str) -> bool {
-        let is_listed = |list: &[String]| list.iter().any(|it| it.trim() == cell);
+        let is_listed = |list: &[String]| list.iter().any(|it| cells::are_alike(it.trim(), cell));
         cell.is_empty()
             || is_marker(cell) && !is_listed(&self.options.real_ids)
             || is_listed(&self.options.unknown)

@@ -96,6 +96,23 @@ fn options_say_what_the_file_does_not() {
 }
 
 #[test]
+fn a_marker_of_ones_own_may_have_gained_a_fraction() {
+    for (marker, cell) in [("9999", "9999.0"), ("9999.0", "9999"), ("-9", "-9.0")] {
+        let text = CLEAN.replace(",,,", &format!(",{cell},{cell},"));
+        assert_eq!(outcome(text, &Options { unknown: words(&[marker]), ..Options::default() }), ANIMALS);
+    }
+}
+
+#[test]
+fn renamed_headings_may_differ_in_signs_alone() {
+    for [sire, dam] in [["♂", "♀"], ["♂ id", "♀ id"], ["<", ">"], ["parent <", "parent >"]] {
+        let rename = vec![format!("{sire}=sire"), format!("{dam}=dam")];
+        let text = format!("%,id,{sire},{dam},sex\n1,A,,,M\n2,B,,,F\n3,C,A,B,M\n4,Dé,A,,F");
+        assert_eq!(outcome(text, &Options { rename, ..Options::default() }), ANIMALS, "{sire}");
+    }
+}
+
+#[test]
 fn ids_are_text() {
     assert_eq!(
         plain("id,sire,dam\n02003,,\n7,2003,8.0\n8,,"),
@@ -151,6 +168,8 @@ fn dates_are_read_or_asked_about() {
     assert_eq!(column(&["1/2/2012", "13/2/2012"], None), "2012-02-01 2012-02-13");
     assert_eq!(column(&["1/2/2012", "2/13/2012"], None), "2012-01-02 2012-02-13");
     assert_eq!(column(&["1/2/2012"], Some(DateOrder::MonthFirst)), "2012-01-02");
+    assert_eq!(column(&["1.2.2012", "2.13.2012"], Some(DateOrder::MonthFirst)), "2012-01-02 2012-02-13");
+    assert_eq!(column(&["1.2.2012"], Some(DateOrder::DayFirst)), "2012-02-01");
     assert!(column(&["1/1/2012", "1/2/2012"], None).starts_with("line 2: the day and the month of 1/2/2012"));
     for wrong in ["1/2/12", "2013-02-29", "spring", "-5", "2/13/2012"] {
         assert!(column(&["13/2/2012", wrong], None).starts_with(&format!("line 2: {wrong:?} is no date")));

@@ -8,8 +8,8 @@ use super::draft::{Draft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
 use super::names::{self, NameIndex, quote};
 use super::rulebook::Names;
 use super::{
-    Caste, EditionIx, Family, FamilyIx, HabitatIx, Rule, RuleIx, Rulebook, Side, Sighting, Skill, SkillIx,
-    Species, SpeciesIx,
+    Caste, EditionIx, Family, FamilyIx, HabitatIx, Notes, Rule, RuleIx, Rulebook, Side, Sighting, Skill,
+    SkillIx, Species, SpeciesIx,
 };
 
 /// Suggesting a name compares it with every other, so only the first faults get a suggestion.
@@ -39,8 +39,7 @@ impl Rulebook {
         let mut check = Check::default();
         let mut names = check.names(draft);
         let skills = check.skills(&draft.skills, &names);
-        let species: Vec<_> =
-            draft.species.iter().map(|s| check.species(s, &names, &draft.species)).collect();
+        let species: Vec<_> = draft.species.iter().map(|s| check.species(s, &names, draft)).collect();
         let rules: Vec<_> = draft.rules.iter().map(|rule| check.rule(rule, &names)).collect();
         let rules_by_pair = check.rules_by_pair(&rules, &draft.rules);
         if !check.faults.is_empty() {
@@ -82,6 +81,20 @@ fn families(draft: &Draft, species: &[Species]) -> Vec<Family> {
         families[species.family.get()].members.push(SpeciesIx::new(position));
     }
     families
+}
+
+/// Notes on places are looked up by the habitat's own spelling. A second note for a habitat, or one for
+/// none, stays as it is, because a stored game that has one must still open.
+fn respelled(notes: &Notes, names: &Names, habitats: &[Name]) -> Notes {
+    let mut respelled = notes.clone();
+    for (written, note) in &notes.places {
+        let name = names.habitats.get(written).map(|habitat| &habitats[habitat.get()].text);
+        if let Some(name) = name.filter(|name| !respelled.places.contains_key(*name)) {
+            respelled.places.remove(written);
+            respelled.places.insert(name.clone(), note.clone());
+        }
+    }
+    respelled
 }
 
 #[derive(Default)]
@@ -224,7 +237,7 @@ impl Check {
         castes
     }
 
-    fn species(&mut self, draft: &SpeciesDraft, names: &Names, all: &[SpeciesDraft]) -> Option<Species> {
+    fn species(&mut self, draft: &SpeciesDraft, names: &Names, game: &Draft) -> Option<Species> {
         let mut found_in = Vec::new();
         for (habitat_name, edition) in &draft.found_in {
             let edition = edition.as_ref().and_then(|name| self.find(&names.editions, name));
@@ -241,9 +254,9 @@ impl Check {
             self.fault(&draft.name, format!("{}: {fault}", draft.name.text));
         }
         Some(Species {
-            notes: draft.notes.clone(),
+            notes: respelled(&draft.notes, names, &game.habitats),
             skills: self.skill_list(&draft.skills, names),
-            castes: self.castes(draft, names, all),
+            castes: self.castes(draft, names, &game.species),
             name: draft.name.text.clone(),
             family: self.find(&names.families, &draft.family)?,
             female_percent: draft.female_percent,

@@ -162,6 +162,14 @@ impl Rulebook {
         (0..self.families.len()).map(FamilyIx::new).filter(|&f| !self[f].retired)
     }
 
+    /// The species that a side stands for.
+    pub fn members(&self, side: Side) -> Vec<SpeciesIx> {
+        match side {
+            Side::Species(species) => vec![species],
+            Side::Family(family) => self[family].members.clone(),
+        }
+    }
+
     /// The rules written for exactly these two sides: the highest gate first, then link rules.
     pub fn rules_for(&self, base: Side, mate: Side) -> &[RuleIx] {
         self.rules_by_pair.get(&(base, mate)).map_or(&[], Vec::as_slice)

@@ -19,13 +19,6 @@ struct LeastPlus {
     linked: u8,
 }
 
-pub(super) fn members(book: &Rulebook, kind: Side) -> Vec<SpeciesIx> {
-    match kind {
-        Side::Species(species) => vec![species],
-        Side::Family(family) => book[family].members.clone(),
-    }
-}
-
 pub(super) fn is_of(book: &Rulebook, species: SpeciesIx, kind: Side) -> bool {
     kind == Side::Species(species) || kind == Side::Family(book[species].family)
 }
@@ -140,7 +133,7 @@ impl Sheet {
         let kinds = [formula.parents[0], formula.parents[1], formula.child]
             .map(|monster| self.monsters[monster].kind);
         let [Some(base_kind), Some(mate_kind), Some(wanted)] = kinds else { return };
-        let (bases, mates) = (members(book, base_kind), members(book, mate_kind));
+        let (bases, mates) = (book.members(base_kind), book.members(mate_kind));
         let pairs: Vec<_> =
             bases.iter().flat_map(|&base| mates.iter().map(move |&mate| (base, mate))).collect();
         let gives = |&(base, mate): &(SpeciesIx, SpeciesIx), plus, link| {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::check::{is_of, members};
+use super::check::is_of;
 use super::{Formula, Sheet, kind_of};
 use crate::breeding::{Pair, child_plus, outcome};
 use crate::formats::plan_file::{Spec, Statement};
@@ -65,6 +65,18 @@ impl Sheet {
                 "a saved plan has one result and at most {MAX_STEPS} steps; this file has {results} and {}",
                 self.formulas.len()
             ));
+        }
+        // A game that keeps its parents allows this in a file, but the steps of a plan form a tree.
+        let mut used_on = HashMap::new();
+        for (parent, place) in self.formulas.iter().flat_map(|it| it.parents.into_iter().zip(it.places)) {
+            if let Some(other) = used_on.insert(parent, place.line) {
+                return Err(format!(
+                    "line {}: {} is also a parent on line {}, and a saved plan breeds each monster once; give a second one its own index",
+                    other.max(place.line),
+                    self.monsters[parent].spec,
+                    other.min(place.line)
+                ));
+            }
         }
         let assumptions = vec!["This plan comes from a plan file. No cheaper one was looked for.".into()];
         let plan = Plan {
@@ -143,7 +155,7 @@ impl Caster<'_> {
             let places = self.request.places(book, species).filter(|_| can_be_caught).collect();
             monster(species, Source::Wild { places }, spec.sex.or(book[species].only_sex()), spec.plus, 1)
         };
-        let mut outside: Vec<Monster> = members(book, kind).into_iter().map(outside).collect();
+        let mut outside: Vec<Monster> = book.members(kind).into_iter().map(outside).collect();
         outside.sort_by_key(|monster| monster.places().is_empty());
         owned.chain(outside).collect()
     }

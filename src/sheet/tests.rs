@@ -3,7 +3,7 @@ use crate::formats::rulebook;
 use crate::model::Sex;
 use crate::planner::tests::{patient, random_request};
 use crate::planner::{Planner, Request};
-use crate::testing::{Random, dwm2, random_rulebook};
+use crate::testing::{POND, Random, dwm2, random_rulebook};
 
 fn read(text: &str) -> Sheet {
     Sheet::read(dwm2(), text, &patient())
@@ -104,6 +104,26 @@ fn a_plan_file_becomes_a_plan_with_the_levels_that_its_plus_needs() {
     let [base, mate] = plan.steps[0].parents().map(|parent| &plan.monsters[parent]);
     assert_eq!((base.level.unwrap() + mate.level.unwrap(), mate.sex, plan.cost), (76, Some(Sex::Female), 5));
     assert!(!mate.places().is_empty());
+}
+
+#[test]
+fn a_monster_that_breeds_twice_is_not_saved_as_two() {
+    let book = rulebook::read(&POND.replace("[birth]", "[birth]\nconsumes_parents = false")).unwrap();
+    for (text, expected) in [
+        (
+            "Firefly + Minnow = Skimmer\nSkimmer + Tadpole = Skimmer/1\nSkimmer/1 + Skimmer = Skimmer/2",
+            "line 3: Skimmer is also a parent on line 2",
+        ),
+        (
+            "Firefly + Minnow = Skimmer\nSkimmer + Minnow = Skimmer/1",
+            "line 2: Minnow is also a parent on line 1",
+        ),
+    ] {
+        let sheet = Sheet::read(&book, text, &patient());
+        assert_eq!(sheet.errors().count(), 0);
+        let refusal = sheet.to_plan(&book, &Request::new(&book, crate::model::SpeciesIx::new(0)), &[]);
+        assert!(refusal.is_err_and(|message| message.starts_with(expected)), "{text}");
+    }
 }
 
 #[test]

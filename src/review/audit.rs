@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::breeding::{Breeder, Group, Pair, outcome, recipes, unwillingness};
 use crate::deadline::Deadline;
 use crate::model::draft::{Draft, SideDraft};
-use crate::model::{Formula, Kind, Rule, RuleIx, Rulebook, Side, SpeciesIx};
+use crate::model::{Formula, Kind, OffspringRule, Rule, RuleIx, Rulebook, Side, SpeciesIx};
 
 #[derive(Debug, Default)]
 pub struct Audit {
@@ -32,17 +32,10 @@ pub struct Flaw {
     pub description: String,
 }
 
-fn members(book: &Rulebook, side: Side) -> Vec<SpeciesIx> {
-    match side {
-        Side::Species(species) => vec![species],
-        Side::Family(family) => book[family].members.clone(),
-    }
-}
-
 /// The pairs that a rule is written for, at the least plus that it asks.
 fn pairs(book: &Rulebook, rule: Rule) -> impl Iterator<Item = Pair> {
-    let (mates, Rule { min_plus: plus, link, .. }) = (members(book, rule.mate), rule);
-    members(book, rule.base)
+    let (mates, Rule { min_plus: plus, link, .. }) = (book.members(rule.mate), rule);
+    book.members(rule.base)
         .into_iter()
         .flat_map(move |base| mates.clone().into_iter().map(move |mate| Pair { base, mate, plus, link }))
 }
@@ -121,28 +114,44 @@ impl Audit {
         Some(())
     }
 
-    fn natural_rules(&mut self, book: &Rulebook) {
-        for mother in book.current_species().flat_map(|species| Breeder::all(book, species)) {
-            for rule in &mother.caste.offspring {
-                let (Some(mate), Some(offspring)) = (rule.mate(), rule.child()) else { continue };
-                let fits = |&mate: &Breeder<'_>| mother.rules(Some(mate)).any(|it| std::ptr::eq(it, rule));
-                let mut mates = Breeder::all(book, mate).filter(fits).peekable();
-                let (list, why) =
-                    match (mates.peek().is_some(), mates.any(|mate| unwillingness([mother, mate]).is_none()))
-                    {
-                        (false, _) => (&mut self.empty, "the mate has no caste of a fitting sex"),
-                        (true, false) => (&mut self.overridden, "the two never mate"),
-                        (true, true) => continue,
-                    };
-                let [own, mate, child] = [mother.species, mate, offspring].map(|species| &book[species].name);
-                list.push(Flaw {
-                    rule: None,
-                    offspring,
-                    description: format!("{own} ({}) + {mate} = {child}: {why}", mother.caste.name),
-                });
-            }
+    fn natural_rules(&mut self, book: &Rulebook, deadline: &Deadline) -> Option<()> {
+        for (mother, rule) in offspring_rules(book) {
+            (!deadline.has_passed()).then_some(())?;
+            let (Some(mate), Some(offspring)) = (rule.mate(), rule.child()) else { continue };
+            let (list, why) = match hindrance(book, mother, rule) {
+                Some(Hindrance::Sex) => (&mut self.empty, "the mate has no caste of a fitting sex"),
+                Some(Hindrance::Unwilling) => (&mut self.overridden, "the two never mate"),
+                None => continue,
+            };
+            let [own, mate, child] = [mother.species, mate, offspring].map(|species| &book[species].name);
+            list.push(Flaw {
+                rule: None,
+                offspring,
+                description: format!("{own} ({}) + {mate} = {child}: {why}", mother.caste.name),
+            });
         }
+        Some(())
     }
+}
+
+fn offspring_rules(book: &Rulebook) -> impl Iterator<Item = (Breeder<'_>, &OffspringRule)> {
+    let mothers = book.current_species().flat_map(|species| Breeder::all(book, species));
+    mothers.flat_map(|mother| mother.caste.offspring.iter().map(move |rule| (mother, rule)))
+}
+
+/// Why a rule of a natural game never finds its mate.
+enum Hindrance {
+    Sex,
+    Unwilling,
+}
+
+fn hindrance(book: &Rulebook, mother: Breeder<'_>, rule: &OffspringRule) -> Option<Hindrance> {
+    let fits = |&mate: &Breeder<'_>| mother.rules(Some(mate)).any(|it| std::ptr::eq(it, rule));
+    let mut mates = Breeder::all(book, rule.mate()?).filter(fits).peekable();
+    if mates.peek().is_none() {
+        return Some(Hindrance::Sex);
+    }
+    mates.all(|mate| unwillingness([mother, mate]).is_some()).then_some(Hindrance::Unwilling)
 }
 
 /// What no catch leads to, at any plus and over the link. A game without habitats has no such species.
@@ -150,12 +159,16 @@ fn unreachable(book: &Rulebook, deadline: &Deadline) -> Option<Vec<SpeciesIx>> {
     let one = |species| Group { species: vec![species], ..Group::default() };
     let mut ways: Vec<([Group; 2], SpeciesIx)> = match book.kind {
         Kind::Synthesis => recipes(book).into_iter().map(|it| ([it.bases, it.mates], it.offspring)).collect(),
-        Kind::Natural => (book.current_species())
-            .flat_map(|own| {
-                book[own].castes.iter().flat_map(|caste| &caste.offspring).map(move |rule| (own, rule))
-            })
-            .filter_map(|(own, rule)| Some(([own, rule.mate().unwrap_or(own)].map(one), rule.child()?)))
-            .collect(),
+        Kind::Natural => {
+            let mut ways = Vec::new();
+            for (mother, rule) in offspring_rules(book) {
+                (!deadline.has_passed()).then_some(())?;
+                let parents = [mother.species, rule.mate().unwrap_or(mother.species)].map(one);
+                let child = rule.child().filter(|_| hindrance(book, mother, rule).is_none());
+                ways.extend(child.map(|child| (parents, child)));
+            }
+            ways
+        }
     };
     let mut is_had: Vec<bool> =
         book.species.iter().map(|it| book.habitats.is_empty() || !it.found_in.is_empty()).collect();
@@ -179,6 +192,36 @@ pub fn audit(book: &Rulebook, deadline: &Deadline) -> Option<Audit> {
     let mut audit = Audit { unreachable: unreachable(book, deadline)?, ..Audit::default() };
     audit.doubtful_formulas(book, deadline)?;
     audit.synthesis_rules(book, deadline)?;
-    audit.natural_rules(book);
+    audit.natural_rules(book, deadline)?;
     Some(audit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::planner::tests::patient;
+    use crate::testing::fortress_with;
+
+    #[test]
+    fn a_hybrid_whose_parents_never_mate_is_unreachable() {
+        let has_no_way = |mate: &str| {
+            let mut draft = Draft::of(&fortress_with(&format!(
+                "[CREATURE:DAM][FEMALE][OFFSPRING:SIRE:CROSS:1:1:1:1][CREATURE:SIRE]{mate}[CREATURE:CROSS][MALE]"
+            )));
+            draft.habitats = vec!["Wild".into()];
+            for species in &mut draft.species {
+                species.found_in =
+                    Vec::from_iter((species.name.text != "CROSS").then(|| ("Wild".into(), None)));
+            }
+            let book = Rulebook::new(&draft).unwrap();
+            audit(&book, &patient()).unwrap().unreachable == [book.names.species.find("CROSS").unwrap()]
+        };
+        assert_eq!(["[MALE]", "[MALE][IMPOTENT:DAM]", "[FEMALE]"].map(has_no_way), [false, true, true]);
+    }
+
+    #[test]
+    fn natural_rules_stop_at_the_deadline() {
+        let passed = Deadline::new(std::time::Duration::ZERO, Default::default());
+        assert!(Audit::default().natural_rules(&fortress_with(""), &passed).is_none());
+    }
 }

@@ -7,7 +7,6 @@ use super::{App, Error, Result};
 use crate::formats::raws::{self, Layer, RawFile};
 use crate::formats::rulebook;
 use crate::model::Rulebook;
-use crate::model::draft::Draft;
 use crate::records::Records;
 
 /// Slugs, with a rulebook or raws.
@@ -43,15 +42,11 @@ fn layer(slug: &str, source: &str) -> Option<Layer> {
     raws::looks_like_raws(source).then(|| Layer { source: OWN_LAYER.into(), files: vec![file()] })
 }
 
-fn draft(slug: &str, source: &str) -> Result<Draft> {
-    Ok(Draft::of(&match layer(slug, source) {
+pub(super) fn records(slug: &str, source: &str) -> Result<Records> {
+    Ok(Records::of_book(&match layer(slug, source) {
         Some(layer) => raws::read("Dwarf Fortress creatures", &[layer]).map_err(faulty)?.book,
         None => rulebook::read(source).map_err(faulty)?,
     }))
-}
-
-pub(super) fn records(slug: &str, source: &str) -> Result<Records> {
-    Ok(Records::of_book(&Rulebook::new(&draft(slug, source)?).map_err(faulty)?))
 }
 
 impl App {
@@ -63,15 +58,15 @@ impl App {
         let mut write = self.begin_game(slug, game_id).await?;
         let (id, is_new) = (write.head.id, write.game.is_none());
         let wanted = match (is_new, write.db.builtin_source(slug).await?) {
-            (true, _) => draft(slug, source)?,
+            (true, _) => records(slug, source)?,
             // A game of the user's own has this slug, or another process has just done the work.
             (false, None) => return Ok(()),
             (false, Some(installed)) if installed == source => return Ok(()),
             (false, Some(installed)) => {
-                write.records.to_draft().merged(&draft(slug, &installed)?, &draft(slug, source)?)
+                write.records.updated(&records(slug, &installed)?, &records(slug, source)?)
             }
         };
-        let Ok(book) = Rulebook::new(&wanted) else {
+        let Ok(book) = Rulebook::new(&wanted.to_draft()) else {
             tracing::warn!(
                 "this release's update of {slug} does not fit its local edits, and was not applied"
             );

@@ -1,6 +1,6 @@
 //! A transaction on one game. Every change to a game goes through it, and so into its history.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use uuid::Uuid;
@@ -9,7 +9,7 @@ use super::error::Mistakes;
 use super::{App, Code, Error, Result, compute, limits, now};
 use crate::model::draft::Draft;
 use crate::model::{Game, Kind, Rulebook};
-use crate::records::{Key, RecordKind, Records, order};
+use crate::records::{Key, RecordKind, Records, Succession, order};
 use crate::store::{Change, Db, GameHead};
 
 /// Holds the game's lock. Dropping it undoes everything.
@@ -146,11 +146,9 @@ impl GameWrite {
 
     /// Makes `new` the game's records, which must be sound, and logs the change. What they lack is retired.
     pub async fn save(&mut self, new: &Records, by: Authorship) -> Result<Option<Change>> {
-        let draft = new.to_draft();
+        let Succession { draft, ids, renames } = Succession::new(self.game.as_deref(), new, &self.retired);
         self.check_kind(draft.kind)?;
-        let book =
-            Rulebook::new(&draft.keeping_retired(&new.to_retire(&self.records, &self.retired).to_draft()));
-        let book = book.map_err(|faults| {
+        let book = Rulebook::new(&draft).map_err(|faults| {
             let lines = faults.into_iter().take(20).map(|fault| fault.message);
             Error::user(Code::Invalid, [], Vec::from_iter(lines).join("\n"))
         })?;
@@ -164,18 +162,22 @@ impl GameWrite {
             ("species", RecordKind::Species),
             ("rules", RecordKind::Rule),
         ]);
-        let (retired, namespace) = (&self.retired, self.id_namespace);
+        let namespace = self.id_namespace;
         let wanted_id = |table: &str, key: &str| {
             let full_key = format!("{} {key}", kinds.get(table)?.as_str());
             let derived =
                 namespace.map(|namespace| Uuid::new_v5(&namespace, format!("{table} {key}").as_bytes()));
-            new.id(&full_key).or(retired.id(&full_key)).or(derived)
+            ids.get(&full_key).copied().or(derived)
         };
         if !self.db.save_game(self.head, &old, &book, &wanted_id).await? {
             return Ok(None);
         }
 
-        let keys = if self.game.is_some() { self.records.differing_keys(new) } else { Vec::new() };
+        let mut keys = if self.game.is_some() { self.records.differing_keys(new) } else { Vec::new() };
+        // The feed sends what is logged, and a key that has gone to a record just like the last one is news too.
+        let renamed = BTreeSet::from_iter(renames.into_iter().flat_map(<[Key; 2]>::from));
+        let is_alike = |key: &Key| new.get(key).is_some_and(|entry| self.records.get(key) == Some(entry));
+        keys.extend(renamed.into_iter().filter(is_alike));
         let edits: Vec<_> = keys
             .iter()
             .map(|key| (self.records.id(key).or(new.id(key)), self.records.difference(new, key)))

@@ -5,9 +5,8 @@ use uuid::Uuid;
 use super::game_write::Authorship;
 use super::{Code, EditBasis, Edited, Error, Result, Session, compute, games};
 use crate::formats::raws::{self, Layer, Raws};
-use crate::model::draft::Draft;
 use crate::model::{Kind, Role, Rulebook};
-use crate::records::Records;
+use crate::records::{RecordKind, Records};
 
 pub struct ImportedRaws {
     pub imported: Edited,
@@ -62,9 +61,11 @@ impl Session {
             return Err(Error::user(Code::Limit, [], message));
         }
         let name = write.records.settings().map_or(slug, |old| old.name.clone());
-        let is_edited = !replace && !write.db.edited_by_users(write.head.id).await?.is_empty();
-        let (old, old_layers) = (write.records.to_draft(), is_edited.then_some(stored));
-        let about = old.about.clone().filter(|_| !replace);
+        let is_edited = !replace
+            && (!write.db.edited_by_users(write.head.id).await?.is_empty()
+                || write.db.is_reordered_by_users(write.head.id).await?);
+        let (old, old_layers) = (write.records.clone(), is_edited.then_some(stored));
+        let about = old.settings().and_then(|it| it.about.clone()).filter(|_| !replace);
         let job = move || {
             let read = raws::read(&name, &layers)?;
             Ok((
@@ -89,15 +90,20 @@ impl Session {
 }
 
 /// What has been edited in a game since it was read from the `earlier` raws stays as it is.
-fn keeping_edits(mut read: Raws, game: &Draft, earlier: &[Layer]) -> std::result::Result<Raws, Vec<String>> {
-    let update = Draft::of(&read.book);
-    let merged = game.merged(&Draft::of(&raws::read(&game.name, earlier)?.book), &update);
-    let book = Rulebook::new(&merged).map_err(|faults| {
+fn keeping_edits(
+    mut read: Raws,
+    game: &Records,
+    earlier: &[Layer],
+) -> std::result::Result<Raws, Vec<String>> {
+    let update = Records::of_book(&read.book);
+    let merged = game.updated(&Records::of_book(&raws::read(&read.book.name, earlier)?.book), &update);
+    let book = Rulebook::new(&merged.to_draft()).map_err(|faults| {
         let advice = "these raws do not fit the game's edits; revert those, or give --replace".to_owned();
         Vec::from_iter(faults.into_iter().take(20).map(|fault| fault.message).chain([advice]))
     })?;
-    let overruled = update.species.iter().filter(|it| !merged.species.contains(it));
-    let overruled: Vec<&str> = overruled.map(|it| it.name.text.as_str()).collect();
+    let overruled =
+        update.iter().filter(|(key, it)| it.kind() == RecordKind::Species && merged.get(key) != Some(it));
+    let overruled: Vec<&str> = overruled.filter_map(|(_, it)| it.name()).collect();
     if !overruled.is_empty() {
         let examples = overruled[..overruled.len().min(3)].join("; ");
         read.warnings.push(format!(

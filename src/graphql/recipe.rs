@@ -8,6 +8,7 @@ use super::game::Family;
 use super::species::Species;
 use super::values::IntRange;
 use crate::breeding::{self, Group, Link, Prospect};
+use crate::model::draft::SideDraft;
 use crate::model::{Game, RuleIx, Side};
 use crate::planner::Planner;
 
@@ -71,10 +72,7 @@ pub struct Rule(pub Arc<Game>, pub RuleIx);
 
 impl Rule {
     fn side(&self, side: Side) -> String {
-        match side {
-            Side::Species(species) => self.0.book[species].name.clone(),
-            Side::Family(family) => format!("family:{}", self.0.book[family].name),
-        }
+        SideDraft::of(&self.0.book, side).to_string()
     }
 }
 

@@ -1,8 +1,9 @@
 //! A game as written down: records that refer to each other by name, not yet checked.
 //!
-//! Files and the database both yield a [`Draft`], and `Rulebook::new` is the one place that checks it.
+//! Files and the database both yield a [`Draft`], and `Rulebook::new` checks its names and how its records
+//! fit together. The ranges of its numbers are checked by the reader of rulebooks, through which
+//! `Records::checked` also sends what came from no file.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use super::names::fold;
@@ -116,6 +117,13 @@ pub struct RuleDraft {
 }
 
 impl SideDraft {
+    pub fn of(book: &Rulebook, side: Side) -> Self {
+        match side {
+            Side::Species(species) => Self::Species(Name::from(&book[species].name)),
+            Side::Family(family) => Self::Family(Name::from(&book[family].name)),
+        }
+    }
+
     /// Reads a species' name, or `family:` and a family's.
     pub fn parse(name: Name) -> Self {
         match split_at_colon(&name) {
@@ -191,10 +199,6 @@ impl Draft {
     /// A rulebook's records, with every reference spelled as its target is.
     pub fn of(book: &Rulebook) -> Self {
         let skill = |&skill: &SkillIx| Name::from(&book[skill].name);
-        let side = |side| match side {
-            Side::Species(species) => SideDraft::Species(Name::from(&book[species].name)),
-            Side::Family(family) => SideDraft::Family(Name::from(&book[family].name)),
-        };
         let families = book.families.iter().map(|family| FamilyDraft {
             name: Name::from(&family.name),
             alias: family.alias.as_ref().map(Name::from),
@@ -222,8 +226,8 @@ impl Draft {
             retired: it.retired,
         });
         let rules = book.rules.iter().map(|rule| RuleDraft {
-            base: side(rule.base),
-            mate: side(rule.mate),
+            base: SideDraft::of(book, rule.base),
+            mate: SideDraft::of(book, rule.mate),
             min_plus: rule.min_plus,
             link: rule.link,
             offspring: Name::from(&book[rule.offspring].name),
@@ -242,76 +246,4 @@ impl Draft {
             rules: rules.collect(),
         }
     }
-
-    /// Adds the families, skills and species of `old` that this draft lacks, as retired ones,
-    /// because animals may still have them.
-    pub fn keeping_retired(mut self, old: &Self) -> Self {
-        // A family's old name may live on as another's alias, and then its retired species go there.
-        let aliases: HashSet<String> =
-            self.families.iter().filter_map(|f| Some(f.alias.as_ref()?.key())).collect();
-        let old_families: Vec<_> =
-            old.families.iter().filter(|f| !aliases.contains(&f.key())).cloned().collect();
-        keep_missing(&mut self.families, &old_families, |family| FamilyDraft {
-            alias: None,
-            retired: true,
-            ..family
-        });
-        keep_missing(&mut self.skills, &old.skills, |skill| SkillDraft {
-            upgrades: None,
-            combines: Vec::new(),
-            retired: true,
-            ..skill
-        });
-        keep_missing(&mut self.species, &old.species, |mut species| {
-            for caste in &mut species.castes {
-                (caste.offspring, caste.mating.never_with) = Default::default();
-            }
-            SpeciesDraft { found_in: Vec::new(), notes: Notes::default(), retired: true, ..species }
-        });
-        self
-    }
-
-    pub fn without_retired(mut self) -> Self {
-        self.families.retain(|family| !family.retired);
-        self.skills.retain(|skill| !skill.retired);
-        self.species.retain(|species| !species.retired);
-        self
-    }
-
-    /// Takes over what changed from `base` to `update`, except in records that were edited here.
-    pub fn merged(&self, base: &Self, update: &Self) -> Self {
-        Self {
-            name: pick(&self.name, &base.name, &update.name).clone(),
-            about: pick(&self.about, &base.about, &update.about).clone(),
-            kind: self.kind,
-            own_species: pick(self.own_species, base.own_species, update.own_species),
-            birth: pick(&self.birth, &base.birth, &update.birth).clone(),
-            editions: merge(&self.editions, &base.editions, &update.editions),
-            habitats: merge(&self.habitats, &base.habitats, &update.habitats),
-            families: merge(&self.families, &base.families, &update.families),
-            skills: merge(&self.skills, &base.skills, &update.skills),
-            species: merge(&self.species, &base.species, &update.species),
-            rules: merge(&self.rules, &base.rules, &update.rules),
-        }
-    }
-}
-
-fn keep_missing<R: Record>(new: &mut Vec<R>, old: &[R], retire: impl Fn(R) -> R) {
-    let present: HashSet<String> = new.iter().map(R::key).collect();
-    let missing = old.iter().filter(|record| !present.contains(&record.key()));
-    new.extend(missing.cloned().map(retire));
-}
-
-fn pick<T: PartialEq>(local: T, base: T, update: T) -> T {
-    if local == base { update } else { local }
-}
-
-fn merge<R: Record>(local: &[R], base: &[R], update: &[R]) -> Vec<R> {
-    let [in_local, in_base, in_update] =
-        [local, base, update].map(|records| records.iter().map(|r| (r.key(), r)).collect::<HashMap<_, _>>());
-    let mut seen = HashSet::new();
-    let keys = update.iter().chain(local).map(R::key).filter(|key| seen.insert(key.clone()));
-    keys.filter_map(|key| pick(in_local.get(&key), in_base.get(&key), in_update.get(&key)))
-        .map(|record| (*record).clone())
-        .collect()
 }

@@ -44,9 +44,10 @@ impl Entry {
         keys
     }
 
-    fn rename(&mut self, key: &str, new_name: &str) {
+    /// `new_name` gives that of each record that is renamed, so that two can trade theirs.
+    pub(super) fn rename<'a>(&mut self, new_name: impl Fn(&Key) -> Option<&'a str>) {
         let mut rename = |kind: RecordKind, name: &mut String| {
-            if kind.key(name) == key {
+            if let Some(new_name) = new_name(&kind.key(name)) {
                 *name = new_name.into();
             }
         };
@@ -103,7 +104,7 @@ impl Records {
     pub fn rename(&mut self, key: &str, new_name: &str) {
         let Self { entries, ids } = std::mem::take(self);
         let renamed = |(old_key, mut entry): (Key, Entry)| {
-            entry.rename(key, new_name);
+            entry.rename(|named| (named == key).then_some(new_name));
             (ids.get(&old_key).copied(), entry)
         };
         *self = entries.into_iter().map(renamed).collect();
@@ -128,27 +129,6 @@ impl Records {
             }
         }
         self.arrange(&wanted);
-    }
-
-    /// What becomes of the `retired` records of a game, and of its `old` ones, when it is to have these.
-    /// Animals may still have them, so all that were not renamed are kept, with what they name.
-    pub fn to_retire(&self, old: &Self, retired: &Self) -> Self {
-        let mut kept = retired.clone();
-        kept.apply(
-            old.iter()
-                .filter(|(key, entry)| entry.name().is_some() && self.get(key).is_none())
-                .map(|(key, _)| old.edit(key)),
-        );
-        let is_new = |key: &Key| old.get(key).is_none() && retired.get(key).is_none();
-        for (new_key, entry) in self.iter().filter(|(key, _)| is_new(key)) {
-            let (Some(id), Some(name)) = (self.id(new_key), entry.name()) else { continue };
-            let was = |(key, it): &(&Key, &Entry)| kept.id(key) == Some(id) && it.kind() == entry.kind();
-            let old_key = kept.iter().find(was).map(|(key, _)| key.clone());
-            if let Some(key) = old_key {
-                kept.rename(&key, name);
-            }
-        }
-        kept
     }
 
     /// Takes on those of another instance's retired records that neither these nor `current` have.

@@ -39,7 +39,12 @@ impl Situation<'_> {
         if self.conflicts.contains(key) {
             Verdict::Conflict
         } else if self.seen_keys.contains(key) {
-            if ours == self.seen.get(key) { Verdict::TakeTheirs } else { Verdict::Conflict }
+            match self.seen.get(key) {
+                seen if seen == ours => Verdict::TakeTheirs,
+                // The peer has undone its own edit.
+                seen if seen == theirs.get(key) => Verdict::KeepOurs,
+                _ => Verdict::Conflict,
+            }
         } else if ours == common && !self.edited.contains(key) {
             Verdict::TakeTheirs
         } else if theirs.get(key) == common && (common.is_some() || !is_sent) {
@@ -47,6 +52,35 @@ impl Situation<'_> {
         } else {
             // Also where one side has removed what the other side got elsewhere, so that it does not come back.
             Verdict::Conflict
+        }
+    }
+
+    /// Whether it is the peer that has given a key to another record, if the two sides differ on that.
+    fn is_reassigned(&self, key: &Key, theirs: &Records) -> bool {
+        match self.seen_keys.contains(key) {
+            true => self.seen.id(key) != theirs.id(key),
+            false => !self.edited.contains(key),
+        }
+    }
+
+    /// Takes back from `merged` what does not fit, and gives its keys. A rename is taken whole or not at
+    /// all, because half of one would leave the record's animals under the old name for good.
+    fn take_back(&self, merged: &mut Records, theirs: &Records, changed: &HashSet<Key>) -> Vec<Key> {
+        let renames = self.ours.renames(theirs).into_iter();
+        let renames = renames.filter(|(from, to)| changed.contains(from) && self.is_reassigned(to, theirs));
+        let renames: Vec<[Key; 2]> = renames.map(Into::into).collect();
+        let mut taken_back = Vec::new();
+        loop {
+            taken_back.extend(merged.mend(self.ours));
+            let is_as =
+                |side: &Records, keys: &[Key; 2]| keys.iter().all(|it| merged.get(it) == side.get(it));
+            let torn = renames.iter().filter(|keys| !is_as(theirs, keys) && !is_as(self.ours, keys));
+            let torn: Vec<Key> = torn.flatten().cloned().collect();
+            if torn.is_empty() {
+                return taken_back;
+            }
+            merged.apply(torn.iter().map(|key| self.ours.edit(key)));
+            taken_back.extend(torn);
         }
     }
 
@@ -71,7 +105,7 @@ impl Situation<'_> {
             }
         }
         merged.apply(taken);
-        conflicts.extend(merged.mend(self.ours));
+        conflicts.extend(self.take_back(&mut merged, theirs, changed));
         if !merged.differing_keys(theirs).is_empty() && !is_sound(&merged) {
             // The fault lies between records, as a loop of skills does, so the user must see them all.
             (merged, conflicts) = (self.ours.clone(), differing.into_iter().collect());
@@ -79,12 +113,13 @@ impl Situation<'_> {
         conflicts.extend(outgoing(&merged, theirs, &conflicts).held_back);
         conflicts.retain(|key| merged.get(key) != theirs.get(key));
 
-        let (our_order, their_order) = (self.ours.order(), theirs.order());
-        let base_order = if self.seen_keys.is_empty() { self.common } else { self.seen }.order();
-        merged.arrange(&match order::differs(&our_order, &base_order) {
-            true => order::interleave(&our_order, &their_order),
-            false => order::interleave(&their_order, &our_order),
-        });
+        // Records that are alike can trade names, and then only their ids tell.
+        let alike = changed.iter().filter(|key| merged.get(key) == theirs.get(key));
+        let alike = alike.filter(|key| merged.id(key) != theirs.id(key) && self.is_reassigned(key, theirs));
+        merged.apply(Vec::from_iter(alike.map(|key| theirs.edit(key))));
+
+        let base = if self.seen_keys.is_empty() { self.common } else { self.seen };
+        merged.arrange(&order::merged(&self.ours.order(), &base.order(), &theirs.order()));
         Merged { ours: merged, conflicts }
     }
 }
@@ -124,6 +159,12 @@ pub fn outgoing(ours: &Records, theirs: &Records, conflicts: &BTreeSet<Key>) -> 
     let mut pushed = theirs.clone();
     pushed.apply(keys.iter().map(|key| ours.edit(key)));
     let held_back = pushed.mend(theirs);
-    let edits = keys.iter().filter(|key| pushed.get(key) != theirs.get(key)).map(|key| ours.edit(key));
-    Outgoing { edits: edits.collect(), held_back }
+    keys.retain(|key| pushed.get(key) != theirs.get(key));
+    // A new record under a renamed one's old name may differ from that one in its id alone.
+    let is_added = |key: &Key| theirs.get(key).is_none() && pushed.get(key).is_some();
+    let renames = theirs.renames(ours).into_iter();
+    keys.extend(
+        renames.filter(|(from, to)| ours.get(from) == theirs.get(from) && is_added(to)).map(|it| it.0),
+    );
+    Outgoing { edits: keys.iter().map(|key| ours.edit(key)).collect(), held_back }
 }

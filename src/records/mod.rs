@@ -4,9 +4,11 @@ mod difference;
 mod edits;
 pub mod merge;
 pub mod order;
+mod succession;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod update;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -15,6 +17,7 @@ use indexmap::IndexMap;
 use uuid::Uuid;
 
 pub use self::difference::Difference;
+pub use self::succession::Succession;
 use crate::model::draft::{Draft, FamilyDraft, Name, Record, RuleDraft, SkillDraft, SpeciesDraft};
 use crate::model::names::fold;
 use crate::model::{BirthSettings, Game, Kind, Rulebook};
@@ -155,6 +158,14 @@ fn entries(draft: Draft) -> impl Iterator<Item = Entry> {
         .chain(rules.into_iter().map(Entry::Rule))
 }
 
+fn with_ids(game: &Game) -> impl Iterator<Item = (Option<Uuid>, Entry)> {
+    let ids = &game.ids;
+    let ids = [&ids.editions, &ids.habitats, &ids.families, &ids.skills, &ids.species, &ids.rules];
+    std::iter::once(None)
+        .chain(ids.into_iter().flatten().copied().map(Some))
+        .zip(entries(Draft::of(&game.book)))
+}
+
 impl FromIterator<(Option<Uuid>, Entry)> for Records {
     fn from_iter<I: IntoIterator<Item = (Option<Uuid>, Entry)>>(entries: I) -> Self {
         let mut records = Self::default();
@@ -175,16 +186,12 @@ impl Records {
 
     /// As [`Self::of_book`].
     pub fn of_draft(draft: Draft) -> Self {
-        entries(draft.without_retired()).map(|entry| (None, entry)).collect()
+        entries(draft).filter(|entry| !entry.is_retired()).map(|entry| (None, entry)).collect()
     }
 
     /// The current records, and the retired ones.
     pub fn of_game(game: &Game) -> [Self; 2] {
-        let ids = &game.ids;
-        let ids = [&ids.editions, &ids.habitats, &ids.families, &ids.skills, &ids.species, &ids.rules];
-        let ids = std::iter::once(None).chain(ids.into_iter().flatten().copied().map(Some));
-        let (retired, current): (Vec<_>, Vec<_>) =
-            ids.zip(entries(Draft::of(&game.book))).partition(|(_, entry)| entry.is_retired());
+        let (retired, current): (Vec<_>, Vec<_>) = with_ids(game).partition(|(_, entry)| entry.is_retired());
         [current, retired].map(Self::from_iter)
     }
 

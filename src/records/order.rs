@@ -26,3 +26,8 @@ pub fn interleave(leading: &[Key], other: &[Key]) -> Vec<Key> {
         .cloned()
         .collect()
 }
+
+/// Our order if it differs from that of `base`, and else theirs.
+pub fn merged(ours: &[Key], base: &[Key], theirs: &[Key]) -> Vec<Key> {
+    if differs(ours, base) { interleave(ours, theirs) } else { interleave(theirs, ours) }
+}

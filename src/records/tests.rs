@@ -63,6 +63,34 @@ fn edits_to_different_records_merge() {
 }
 
 #[test]
+fn an_edit_that_the_peer_has_undone_is_no_conflict() {
+    let (base, ours) = (records(POND), records(&POND.replace("max_level = 20", "max_level = 25")));
+    let sent = HashSet::from(["species tadpole".to_owned()]);
+    let situation = Situation {
+        ours: &ours,
+        seen: &base,
+        seen_keys: &base.iter().map(|(key, _)| key.clone()).collect(),
+        common: &Records::default(),
+        edited: &sent,
+        conflicts: &BTreeSet::new(),
+    };
+    let merged = situation.merge(&base, &sent, |_| true);
+    assert_eq!((written(&merged.ours), merged.conflicts.len()), (written(&ours), 0));
+}
+
+#[test]
+fn an_update_reorders_only_the_lists_that_were_not_reordered_here() {
+    let game = |editions: &str, habitats: &str| {
+        records(&format!(
+            "name = 'G'\neditions = [{editions}]\nhabitats = [{habitats}]\nfamilies.f = {{}}\nspecies.s.family = 'f'"
+        ))
+    };
+    let (base, local) = (game("'X', 'Y'", "'A', 'B'"), game("'X', 'Y'", "'B', 'A'"));
+    let updated = local.updated(&base, &game("'Y', 'X'", "'A', 'B', 'C'"));
+    assert_eq!(written(&updated), written(&game("'Y', 'X'", "'B', 'C', 'A'")));
+}
+
+#[test]
 fn a_rule_for_a_species_that_the_other_side_removed_is_a_conflict() {
     let with_rule =
         records(&POND.replace("link = true },", "link = true },\n{ base = 'Firefly', mate = 'Firefly' },"));

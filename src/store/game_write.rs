@@ -10,8 +10,8 @@ use super::{Error, GameHead, Result, castes};
 use crate::model::draft::{Draft, Record};
 use crate::model::{Rulebook, Side};
 
-/// From a table's name and a key, the id that a new record should get if it is free. One that a dropped
-/// record has marks a rename.
+/// From a table's name and a key, the id that a record should have. One that an old record has under another
+/// key marks a rename; any other is used if the key has no row and the id is free.
 type WantedId<'a> = &'a (dyn Fn(&str, &str) -> Option<Uuid> + Sync);
 
 /// One table's records, and which of them must be written.
@@ -19,8 +19,11 @@ struct Diff {
     table: &'static str,
     game: GameHead,
     ids: Vec<Uuid>,
-    /// Positions, with their keys.
-    changed: Vec<(usize, String)>,
+    keys: Vec<String>,
+    /// Positions.
+    changed: Vec<usize>,
+    /// The rows whose keys go to others.
+    displaced: Vec<Uuid>,
     dropped: Vec<Uuid>,
 }
 
@@ -46,6 +49,12 @@ impl Db {
         self.run(Sql::with("UPDATE games SET builtin_source = $2 WHERE id = $1", values![game, source])).await
     }
 
+    /// A change of order alone logs no record.
+    pub async fn is_reordered_by_users(&mut self, game: Uuid) -> Result<bool> {
+        let sql = "SELECT revision FROM game_changes WHERE game_id = $1 AND reordered AND author_id IS NOT NULL LIMIT 1";
+        Ok(self.first(Sql::with(sql, values![game])).await?.is_some())
+    }
+
     /// Replaces `old` by `book` in a locked game, and says whether anything differed.
     pub async fn save_game(
         &mut self,
@@ -61,15 +70,24 @@ impl Db {
         let skills = self.diff("skills", game, &old.skills, &new.skills, wanted_id).await?;
         let species = self.diff("species", game, &old.species, &new.species, wanted_id).await?;
         let rules = self.diff("rules", game, &old.rules, &new.rules, wanted_id).await?;
+        let mut diffs = [editions, habitats, families, skills, species, rules];
+        // Where a name now means another row, a record that reads as before may hold the wrong id.
+        if diffs.iter().any(|diff| !diff.displaced.is_empty()) {
+            for diff in &mut diffs {
+                diff.changed = (0..diff.ids.len()).collect();
+                self.free_keys(diff).await?;
+            }
+        }
+        let [editions, habitats, families, skills, species, rules] = &diffs;
 
-        self.save(&editions, &["name"], |at| values![false, book.editions[at].as_str()]).await?;
-        self.save(&habitats, &["name"], |at| values![false, book.habitats[at].as_str()]).await?;
-        self.save(&families, &["name, alias"], |at| {
+        self.save(editions, &["name"], |at| values![false, book.editions[at].as_str()]).await?;
+        self.save(habitats, &["name"], |at| values![false, book.habitats[at].as_str()]).await?;
+        self.save(families, &["name, alias"], |at| {
             let family = &book.families[at];
             values![family.retired, family.name.as_str(), family.alias.clone()]
         })
         .await?;
-        self.save(&skills, &["name, level, upgrades_id", STAT_COLUMNS], |at| {
+        self.save(skills, &["name, level, upgrades_id", STAT_COLUMNS], |at| {
             let skill = &book.skills[at];
             let upgrades = skill.upgrades.map(|precursor| skills.ids[precursor.get()]);
             [
@@ -79,11 +97,11 @@ impl Db {
             .concat()
         })
         .await?;
-        self.save_lists(&skills, "skill_ingredients", "skill_id", "ingredient_id", |at| {
+        self.save_lists(skills, "skill_ingredients", "skill_id", "ingredient_id", |at| {
             book.skills[at].combines.iter().map(|part| values![skills.ids[part.get()]]).collect()
         })
         .await?;
-        self.save(&species, &["name, family_id, female_percent, max_level, notes"], |at| {
+        self.save(species, &["name, family_id, female_percent, max_level, notes"], |at| {
             let it = &book.species[at];
             values![
                 it.retired,
@@ -95,20 +113,20 @@ impl Db {
             ]
         })
         .await?;
-        self.save_lists(&species, "species_skills", "species_id", "skill_id", |at| {
+        self.save_lists(species, "species_skills", "species_id", "skill_id", |at| {
             book.species[at].skills.iter().map(|skill| values![skills.ids[skill.get()]]).collect()
         })
         .await?;
-        self.save_lists(&species, "sightings", "species_id", "habitat_id, edition_id", |at| {
+        self.save_lists(species, "sightings", "species_id", "habitat_id, edition_id", |at| {
             let places = book.species[at].found_in.iter();
             places
                 .map(|p| values![habitats.ids[p.habitat.get()], p.edition.map(|e| editions.ids[e.get()])])
                 .collect()
         })
         .await?;
-        let changed_castes = species.changed.iter().flat_map(|(at, _)| &book.species[*at].castes);
+        let changed_castes = species.changed.iter().flat_map(|at| &book.species[*at].castes);
         let bodies = self.save_bodies(game.id, changed_castes.collect()).await?;
-        self.save_lists(&species, "castes", "species_id", "body_id, facts", |at| {
+        self.save_lists(species, "castes", "species_id", "body_id, facts", |at| {
             book.species[at]
                 .castes
                 .iter()
@@ -116,14 +134,14 @@ impl Db {
                 .collect()
         })
         .await?;
-        self.save_lists(&species, "offspring_rules", "species_id", castes::RULE_COLUMNS, |at| {
+        self.save_lists(species, "offspring_rules", "species_id", castes::RULE_COLUMNS, |at| {
             castes::rule_rows(&book.species[at].castes, &species.ids)
         })
         .await?;
         self.delete_unused_bodies(game.id).await?;
         let columns =
             "base_species_id, base_family_id, mate_species_id, mate_family_id, min_plus, link, offspring_id";
-        self.save(&rules, &[columns], |at| {
+        self.save(rules, &[columns], |at| {
             let rule = book.rules[at];
             let [base, mate] = [rule.base, rule.mate].map(|side| match side {
                 Side::Species(it) => (Some(species.ids[it.get()]), None),
@@ -143,7 +161,6 @@ impl Db {
         .await?;
         self.save_settings(game.id, book).await?;
 
-        let diffs = [editions, habitats, families, skills, species, rules];
         Ok((&old.name, &old.about, old.own_species, &old.birth)
             != (&new.name, &new.about, new.own_species, &new.birth)
             || diffs.iter().any(|diff| !diff.changed.is_empty() || !diff.dropped.is_empty()))
@@ -157,38 +174,62 @@ impl Db {
         new: &[R],
         wanted_id: WantedId<'_>,
     ) -> Result<Diff> {
-        // A record that comes back gets its old id.
         let rows = self
             .all(Sql::new("SELECT id, key FROM").push(table).push("WHERE game_id =").bind(game.id))
             .await?;
-        let ids: HashMap<String, Uuid> =
+        let holders: HashMap<String, Uuid> =
             rows.iter().map(|row| Ok((row.get("key")?, row.get("id")?))).collect::<Result<_>>()?;
-        let mut old: HashMap<String, (usize, &R)> =
+        let old: HashMap<String, (usize, &R)> =
             old.iter().enumerate().map(|(at, r)| (r.key(), (at, r))).collect();
         let keys: Vec<String> = new.iter().map(Record::key).collect();
-        let mut changed = Vec::new();
-        for (position, (record, key)) in new.iter().zip(&keys).enumerate() {
-            if old.remove(key).is_none_or(|(at, was)| was != record || R::IS_ORDERED && at != position) {
-                changed.push((position, key.clone()));
+        let wanted: Vec<Option<Uuid>> = keys.iter().map(|key| wanted_id(table, key)).collect();
+
+        // First come the rows that are asked for under their own keys, and then those that are renamed.
+        let mut dropped: HashSet<Uuid> = old.keys().filter_map(|key| holders.get(key).copied()).collect();
+        let mut ids = vec![None; keys.len()];
+        for is_own in [true, false] {
+            for (at, key) in keys.iter().enumerate() {
+                if (holders.get(key) == wanted[at].as_ref()) == is_own {
+                    ids[at] = wanted[at].filter(|id| dropped.remove(id));
+                }
             }
         }
-        let mut dropped: HashSet<Uuid> = old.keys().filter_map(|key| ids.get(key).copied()).collect();
-
-        let wanted: Vec<Uuid> = keys
-            .iter()
-            .filter(|key| !ids.contains_key(*key))
-            .filter_map(|key| wanted_id(table, key))
-            .collect();
-        let holders = self
-            .all_for(&wanted, |ids| Sql::new("SELECT id FROM").push(table).push("WHERE id").within(ids))
+        // The rest go by key, so that a record that comes back gets its old id.
+        let placed: HashSet<Uuid> = ids.iter().flatten().copied().collect();
+        for (id, key) in ids.iter_mut().zip(&keys).filter(|(id, _)| id.is_none()) {
+            *id = holders.get(key).copied().filter(|holder| !placed.contains(holder));
+            if let Some(id) = id {
+                dropped.remove(id);
+            }
+        }
+        let asked: Vec<Uuid> =
+            ids.iter().zip(&wanted).filter_map(|(id, it)| it.filter(|_| id.is_none())).collect();
+        let taken = self
+            .all_for(&asked, |ids| Sql::new("SELECT id FROM").push(table).push("WHERE id").within(ids))
             .await?;
-        let mut taken: HashSet<Uuid> = holders.iter().map(|row| row.get("id")).collect::<Result<_>>()?;
-        let id = |key: &String| {
-            let wanted = || wanted_id(table, key).filter(|id| dropped.remove(id) || taken.insert(*id));
-            ids.get(key).copied().or_else(wanted).unwrap_or_else(Uuid::now_v7)
+        let mut taken: HashSet<Uuid> = taken.iter().map(|row| row.get("id")).collect::<Result<_>>()?;
+        let id = |(id, wanted): (Option<Uuid>, Option<Uuid>)| {
+            id.or_else(|| wanted.filter(|id| taken.insert(*id))).unwrap_or_else(Uuid::now_v7)
         };
-        let ids = keys.iter().map(id).collect();
-        Ok(Diff { table, game, ids, changed, dropped: dropped.into_iter().collect() })
+        let ids: Vec<Uuid> = ids.into_iter().zip(wanted).map(id).collect();
+
+        let is_changed = |&at: &usize| {
+            old.get(&keys[at]).is_none_or(|&(was_at, was)| *was != new[at] || R::IS_ORDERED && was_at != at)
+        };
+        let changed = (0..keys.len()).filter(is_changed).collect();
+        let displaced = keys.iter().zip(&ids).filter_map(|(key, id)| holders.get(key).filter(|it| *it != id));
+        let displaced = displaced.copied().collect();
+        Ok(Diff { table, game, ids, keys, changed, displaced, dropped: dropped.into_iter().collect() })
+    }
+
+    /// Both databases check that keys are unique row by row, so two rows cannot just trade theirs.
+    async fn free_keys(&mut self, diff: &Diff) -> Result<()> {
+        for &id in &diff.displaced {
+            // No name holds a colon.
+            let sql = Sql::new("UPDATE").push(diff.table).push("SET key =").bind(format!(":{id}").as_str());
+            self.run(sql.push("WHERE id =").bind(id)).await?;
+        }
+        Ok(())
     }
 
     /// `row` gives whether a record is retired, and then its `columns`.
@@ -199,8 +240,8 @@ impl Db {
         row: impl Fn(usize) -> Vec<Value>,
     ) -> Result<()> {
         let GameHead { id: game, revision, .. } = diff.game;
-        let rows = diff.changed.iter().map(|(at, key)| {
-            [values![diff.ids[*at], game, key.as_str(), *at as i64, revision], row(*at)].concat()
+        let rows = diff.changed.iter().map(|at| {
+            [values![diff.ids[*at], game, diff.keys[*at].as_str(), *at as i64, revision], row(*at)].concat()
         });
         let columns = [&["id, game_id, key, position, revision, retired"], columns].concat();
         self.upsert(diff.table, &columns, rows.collect()).await?;
@@ -220,13 +261,13 @@ impl Db {
         columns: &'static str,
         items: impl Fn(usize) -> Vec<Vec<Value>>,
     ) -> Result<()> {
-        let changed: Vec<Uuid> = owners.changed.iter().map(|(at, _)| owners.ids[*at]).collect();
+        let changed: Vec<Uuid> = owners.changed.iter().map(|at| owners.ids[*at]).collect();
         self.all_for(&changed, |ids| {
             Sql::new("DELETE FROM").push(table).push("WHERE").push(owner).within(ids)
         })
         .await?;
         let mut rows = Vec::new();
-        for &(at, _) in &owners.changed {
+        for &at in &owners.changed {
             let numbered = items(at).into_iter().zip(0_i64..);
             rows.extend(numbered.map(|(item, position)| [values![owners.ids[at], position], item].concat()));
         }

@@ -9,8 +9,10 @@ tests!(
     every_change_is_logged_and_can_be_reverted,
     an_edit_of_an_old_version_is_a_conflict,
     animals_outlast_the_renaming_and_removal_of_their_species,
+    a_note_on_a_place_outlasts_the_spelling_of_its_habitat,
     bad_edits_are_refused_and_change_nothing,
     a_natural_games_rules_are_edited_and_survive_more_raws,
+    a_new_order_survives_more_raws,
     the_audit_and_the_diff_find_what_was_planted,
 );
 
@@ -185,6 +187,18 @@ fn animals_outlast_the_renaming_and_removal_of_their_species(database: &Database
     assert_eq!(seen().at("sire.species"), json!({ "id": id, "name": "Tadpole", "retired": false }));
 }
 
+fn a_note_on_a_place_outlasts_the_spelling_of_its_habitat(database: &Database) {
+    database.import("pond", POND.replace("max_level = 20", "places = { shallows = 'By the bank' }"));
+    let server = database.serve();
+    let notes = || {
+        let query = r#"{ game(slug: "pond") { speciesNamed(name: "Tadpole") { foundIn { note } } } }"#;
+        server.ask(query).at("speciesNamed.foundIn.*.note")
+    };
+    assert_eq!(notes(), json!(["By the bank"]));
+    edit(&server, "gameUpdate", json!({ "habitats": ["SHALLOWS", "Reeds"] }));
+    assert_eq!(notes(), json!(["By the bank"]));
+}
+
 fn bad_edits_are_refused_and_change_nothing(database: &Database) {
     database.import("pond", POND);
     let (server, before) = (database.serve(), export(database, "pond"));
@@ -286,6 +300,19 @@ fn a_natural_games_rules_are_edited_and_survive_more_raws(database: &Database) {
     ));
     edit(&server, "speciesRemove", json!({ "species": "EFT" }));
     assert_eq!(gives("HORSE"), json!([]));
+}
+
+fn a_new_order_survives_more_raws(database: &Database) {
+    for name in ["a", "b", "c"] {
+        let raws = format!("[OBJECT:CREATURE][CREATURE:{}][MALE]", name.to_uppercase());
+        std::fs::write(database.path(&format!("creature_{name}.txt")), raws).unwrap();
+    }
+    database.output(&["import", "creature_a.txt", "creature_b.txt", "--game", "pond"]);
+    let server = database.serve();
+    edit(&server, "gameUpdate", json!({ "families": ["b", "a"] }));
+    database.output(&["import", "creature_c.txt", "--game", "pond"]);
+    let families = server.ask(r#"{ game(slug: "pond") { families { name } } }"#).at("families.*.name");
+    assert_eq!(families, json!(["b", "c", "a"]));
 }
 
 fn the_audit_and_the_diff_find_what_was_planted(database: &Database) {

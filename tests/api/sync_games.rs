@@ -7,6 +7,9 @@ use crate::support::{Backend, Caller, Database, Json, Server, behind_tls, eventu
 tests!(
     two_built_in_games_sync_without_duplicates,
     both_versions_are_kept_until_the_user_chooses,
+    animals_follow_their_species_when_its_name_is_used_again,
+    animals_follow_names_that_are_swapped,
+    a_rename_of_a_record_in_conflict_waits_with_it,
     a_members_push_waits_for_a_curator,
     whole_games_of_both_kinds_travel_in_pages,
     a_restored_or_replaced_upstream_is_detected,
@@ -111,6 +114,108 @@ fn both_versions_are_kept_until_the_user_chooses(here: &Database) {
     );
     assert!(
         here.output(&["history", "--game", "pond", "--record", "species firefly"]).contains("maxLevel 7")
+    );
+}
+
+fn rename(server: &Caller, kind: &str, from: &str, to: &str) {
+    server.edit("pond", &format!("{kind}Update"), json!({ kind: from, "name": to }));
+}
+
+/// Gives the stable `s` an animal of each species, tagged with the name that the species has now.
+fn stock(server: &Caller, species: &[&str]) {
+    server.change("stableCreate", json!({ "name": "s", "game": "pond" }), "");
+    let animal = |name: &&str| json!({ "tag": name, "species": name, "sex": "MALE", "skills": ["Glow"] });
+    server.add("s", species.iter().map(animal).collect());
+}
+
+fn species_of(server: &Caller, tag: &str) -> String {
+    let species = server.animal(&format!("s/{tag}"), "species { name retired }").at("species");
+    species.text("name") + if species.at("retired") == true { " (retired)" } else { "" }
+}
+
+fn animals_follow_their_species_when_its_name_is_used_again(here: &Database) {
+    let there = here.of_the_other_kind();
+    there.import("pond", POND);
+    let (local, hub) = (here.serve(), there.serve());
+    let sync = |verb| here.output(&[verb, &hub.url, "--game", "pond"]);
+    sync("pull");
+    let names = ["Tadpole", "Minnow", "Firefly", "Skimmer"];
+    [&local, &hub].iter().for_each(|server| stock(server, &names));
+    let reuse = |server: &Caller, name: &str, new_name: &str, mut successor: Value| {
+        rename(server, "species", name, new_name);
+        (successor["game"], successor["name"]) = ("pond".into(), name.into());
+        server.change("speciesAdd", successor, "");
+    };
+    reuse(&hub, "Tadpole", "Polliwog", json!({ "family": "flier" }));
+    reuse(&hub, "Minnow", "Guppy", json!({ "like": "Guppy" }));
+    reuse(&hub, "Firefly", "Ember", json!({ "like": "Ember" }));
+    hub.edit("pond", "speciesRemove", json!({ "species": "Ember" }));
+    sync("pull");
+    reuse(&local, "Skimmer", "Darter", json!({ "like": "Darter" }));
+    sync("push");
+
+    for server in [&local, &hub] {
+        assert_eq!(
+            names.map(|tag| species_of(server, tag)),
+            ["Polliwog", "Guppy", "Ember (retired)", "Darter"]
+        );
+    }
+    assert_eq!(names.map(|it| species(&local, "pond", it)), names.map(|it| species(&hub, "pond", it)));
+    assert_eq!(
+        (export(here, "pond"), sync("push")),
+        (export(&there, "pond"), "pond: nothing to push\n".into())
+    );
+}
+
+fn animals_follow_names_that_are_swapped(here: &Database) {
+    let (there, third) = (here.of_the_other_kind(), Database::new(Backend::Sqlite));
+    there.import(
+        "pond",
+        format!("{POND}[species.Eft]\nfamily = 'swimmer'\n[species.Newt]\nfamily = 'swimmer'"),
+    );
+    let (local, hub, last) = (here.serve(), there.serve(), third.serve());
+    let pull = || {
+        [(here, &hub), (&third, &local)].map(|(it, from)| it.output(&["pull", &from.url, "--game", "pond"]))
+    };
+    pull();
+    let names = ["Tadpole", "Minnow", "Eft", "Newt"];
+    [&local, &last].iter().for_each(|server| stock(server, &names));
+    for (kind, a, b) in
+        [("species", "Tadpole", "Minnow"), ("species", "Eft", "Newt"), ("skill", "Glow", "Torrent")]
+    {
+        [(a, "Spare"), (b, a), ("Spare", b)].iter().for_each(|(from, to)| rename(&hub, kind, from, to));
+    }
+    pull();
+
+    for (database, server) in [(here, &local), (&third, &last)] {
+        assert_eq!(names.map(|tag| species_of(server, tag)), ["Minnow", "Tadpole", "Newt", "Eft"]);
+        assert_eq!(server.animal("s/Eft", "skills { name }").at("skills.*.name"), json!(["Torrent"]));
+        assert_eq!(export(database, "pond"), export(&there, "pond"));
+    }
+    here.output(&["revert", "2", "--game", "pond"]);
+    assert_eq!(names.map(|tag| species_of(&local, tag)), names);
+}
+
+fn a_rename_of_a_record_in_conflict_waits_with_it(here: &Database) {
+    let there = here.of_the_other_kind();
+    there.import("pond", POND);
+    let (local, hub) = (here.serve(), there.serve());
+    let pull = || here.run(&["pull", &hub.url, "--game", "pond"]).0;
+    pull();
+    stock(&local, &["Tadpole"]);
+    cap(&local, "pond", "Tadpole", 21);
+    rename(&hub, "species", "Tadpole", "Polliwog");
+    hub.change("speciesAdd", json!({ "game": "pond", "name": "Tadpole", "like": "Polliwog" }), "");
+
+    assert_eq!(pull(), 4);
+    assert_eq!(
+        ["Tadpole", "Polliwog"].map(|name| species(&local, "pond", name).at("maxLevel")),
+        [json!(21), json!(null)]
+    );
+    here.output(&["resolve", "--game", "pond", "--theirs"]);
+    assert_eq!(
+        [species_of(&local, "Tadpole"), export(here, "pond")],
+        ["Polliwog".into(), export(&there, "pond")]
     );
 }
 

@@ -39,7 +39,7 @@ impl Player {
         for name in std::mem::take(&mut self.news) {
             if self.own.get(&name) == self.last_seen.get(&name) && !self.conflicts.contains(&name) {
                 set(&mut self.own, &name, hub.get(&name).copied());
-            } else {
+            } else if hub.get(&name) != self.last_seen.get(&name) {
                 self.conflicts.insert(name);
             }
         }

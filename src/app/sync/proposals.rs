@@ -28,7 +28,7 @@ impl Content {
     pub fn new(records: &Records, edits: Vec<Edit>, Header { order, reordered, .. }: Header) -> Self {
         let with_old = |Edit { key, id, entry }| {
             let old = records.get(&key).cloned();
-            (old != entry).then_some((key, id, [old, entry]))
+            (old != entry || id != records.id(&key)).then_some((key, id, [old, entry]))
         };
         Self { edits: edits.into_iter().filter_map(with_old).collect(), order, reordered }
     }

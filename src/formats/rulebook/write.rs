@@ -7,6 +7,7 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::FORMAT;
 use super::castes::BodyNames;
+use crate::model::draft::SideDraft;
 use crate::model::{BirthSettings, Growth, Kind, Notes, Rule, Rulebook, STAT_NAMES, Side, Skill, Species};
 
 /// Retired records are left out.
@@ -163,10 +164,7 @@ fn recipes(book: &Rulebook, rules: &[Rule]) -> Vec<String> {
 }
 
 fn alternatives(book: &Rulebook, sides: &[Side]) -> String {
-    let name = |side: &Side| match *side {
-        Side::Species(species) => book[species].name.clone(),
-        Side::Family(family) => format!("family:{}", book[family].name),
-    };
+    let name = |side: &Side| SideDraft::of(book, *side).to_string();
     match sides {
         [only] => name(only).to_toml_value(),
         _ => sides.iter().map(name).collect::<Vec<_>>().to_toml_value(),

@@ -150,15 +150,17 @@ impl Db {
 
     /// An animal and its ancestors within so many generations.
     pub async fn family(&mut self, account: Uuid, id: Uuid, generations: u32) -> Result<Vec<StoredAnimal>> {
-        // Whole rows go through the recursion. To join ids back to their rows, Postgres may scan the table.
-        let family = "WITH RECURSIVE family AS (SELECT *, CAST(0 AS BIGINT) AS depth FROM animals WHERE id = $2
-            UNION SELECT p.*, c.depth + 1 FROM family c JOIN animals p ON p.id IN (c.sire_id, c.dam_id) WHERE c.depth < $3)";
-        let sql = Sql::with(family, values![account, id, generations])
-            .push(ANIMALS_FROM)
-            .push("family")
-            .push(THAT_ARE_SEEN);
-        let once = "AND (a.id, a.depth) IN (SELECT id, min(depth) FROM family GROUP BY id)";
-        StoredAnimal::group(self.all(sql.push(once).push(IN_ORDER)).await?)
+        // A subquery finds each parent by its key. For a join on either parent, Postgres builds bitmaps.
+        let family = "WITH RECURSIVE family (id, depth) AS (SELECT $2, CAST(0 AS BIGINT) UNION
+            SELECT (SELECT CASE WHEN is_sire THEN sire_id ELSE dam_id END FROM animals WHERE id = child.id), depth + 1
+            FROM family child, (SELECT TRUE AS is_sire UNION ALL SELECT FALSE) roles WHERE depth < $3)";
+        // For an `IN`, Postgres may scan the table.
+        let in_family = match self.is_postgres() {
+            true => "AND a.id = ANY (ARRAY (SELECT id FROM family))",
+            false => "AND a.id IN (SELECT id FROM family)",
+        };
+        let sql = Sql::with(family, values![account, id, generations]).push(ANIMALS_FROM).push("animals");
+        StoredAnimal::group(self.all(sql.push(THAT_ARE_SEEN).push(in_family).push(IN_ORDER)).await?)
     }
 
     /// Of all its stables.

@@ -100,10 +100,6 @@ impl Column {
 }
 
 impl Db {
-    fn is_postgres(&self) -> bool {
-        matches!(self, Self::Postgres(_) | Self::PostgresTransaction(_))
-    }
-
     /// Empty if there is no such table.
     pub async fn columns(&mut self, table: &str) -> Result<Vec<Column>> {
         let sql = match self.is_postgres() {

@@ -150,6 +150,10 @@ macro_rules! fetch {
 }
 
 impl Db {
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self, Self::Postgres(_) | Self::PostgresTransaction(_))
+    }
+
     /// Boxed, because a driver's future is large, and every resolver above it would be as large.
     pub(super) fn all(&mut self, sql: Sql) -> BoxFuture<'_, Result<Vec<Row>>> {
         Box::pin(self.fetch(sql))

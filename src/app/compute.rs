@@ -57,14 +57,6 @@ impl Session {
     pub(super) async fn list_turn(&self) -> Option<SemaphorePermit<'_>> {
         self.share.lists.acquire().await.ok()
     }
-
-    /// To hold while a file of this length, if that is known, is received and imported.
-    pub fn upload_turn(&self, length: Option<usize>) -> Result<Option<SemaphorePermit<'_>>> {
-        if length.is_some_and(|length| length <= limits::SMALL_UPLOAD_BYTES) {
-            return Ok(None);
-        }
-        self.app.large_uploads.try_acquire().map(Some).map_err(|_| Error::Busy)
-    }
 }
 
 /// A dropped future is how a caller that has gone away shows.

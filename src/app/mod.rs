@@ -41,12 +41,12 @@ mod stables;
 mod studbooks;
 mod sync;
 mod upgrades;
+mod uploads;
 mod write;
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tokio::sync::Semaphore;
 
 pub use self::access::Caller;
 pub use self::animal_edits::AnimalEdit;
@@ -89,7 +89,7 @@ pub struct App {
     games: games::Cache,
     herds: herds::Cache,
     compute: compute::Pool,
-    large_uploads: Semaphore,
+    uploads: uploads::Uploads,
     quota: limits::Quota,
 }
 
@@ -110,7 +110,7 @@ impl App {
             games: Default::default(),
             herds: Default::default(),
             compute: compute::Pool::new(),
-            large_uploads: Semaphore::new(limits::LARGE_UPLOADS),
+            uploads: Default::default(),
             quota,
         });
         for (slug, source) in builtin::GAMES {

@@ -14,6 +14,7 @@ tests!(
     a_query_gets_only_so_much_memory,
     too_many_days_and_too_large_a_file_are_refused_before_any_work,
     only_a_few_large_uploads_are_taken_at_once,
+    a_members_slow_upload_leaves_turns_to_others,
     an_overloaded_server_sheds_work,
     slow_clients_are_dropped,
     metrics_are_for_admins_unless_made_public,
@@ -46,17 +47,22 @@ fn begin(server: &Caller, length: usize, body: &str) -> TcpStream {
 }
 
 /// No byte of the file is ever sent.
+/// The server answers 100 once it has taken the upload and waits for the file.
 fn begin_upload(server: &Caller, length: usize) -> TcpStream {
     let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
-    write!(stream, "PUT /stables/s/animals HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n")
-        .unwrap();
+    let token = server.token.as_ref().map_or(String::new(), |it| format!("Authorization: Bearer {it}\r\n"));
+    let headers = format!("Host: localhost\r\n{token}Content-Length: {length}");
+    write!(stream, "PUT /stables/s/animals HTTP/1.1\r\n{headers}\r\nExpect: 100-continue\r\n\r\n").unwrap();
     stream
 }
 
-fn status_of(mut stream: TcpStream) -> String {
-    let mut head = [0; 12];
-    stream.read_exact(&mut head).unwrap();
-    String::from_utf8_lossy(&head[9..]).into()
+fn status_of(mut stream: impl Read) -> String {
+    let (mut head, mut byte) = (Vec::new(), [0]);
+    while !head.ends_with(b"\r\n\r\n") {
+        stream.read_exact(&mut byte).unwrap();
+        head.extend(byte);
+    }
+    String::from_utf8_lossy(&head[9..12]).into()
 }
 
 fn a_member_has_so_many_stables_and_animals(database: &Database) {
@@ -177,20 +183,21 @@ fn too_many_days_and_too_large_a_file_are_refused_before_any_work(database: &Dat
 
 fn only_a_few_large_uploads_are_taken_at_once(database: &Database) {
     let server = serve(database, &["--client-timeout", "600"]);
-    let mut uploads = Vec::from_iter((0..4).map(|_| begin_upload(&server, 5 << 20)));
-    let put =
-        |csv: String| server.request(Method::PUT, "/stables/s/animals").body(csv).send().unwrap().status();
-    eventually(|| metric(&server, "requests_running") == 4);
-    // An upload that is taken waits for its file, and one that is not is answered at once.
-    eventually(|| {
-        let mut another = begin_upload(&server, 5 << 20);
-        another.set_read_timeout(Some(std::time::Duration::from_secs(1))).unwrap();
-        let mut head = [0; 12];
-        let is_refused = another.read_exact(&mut head).is_ok() && &head == b"HTTP/1.1 503";
-        uploads.push(another);
-        is_refused
-    });
-    assert_eq!(put("id,sire,dam\n1,,".into()), 200);
+    let uploads = [(); 4].map(|()| begin_upload(&server, 5 << 20));
+    assert_eq!(uploads.each_ref().map(status_of), ["100"; 4]);
+    assert_eq!(status_of(begin_upload(&server, 5 << 20)), "503");
+    let small = server.request(Method::PUT, "/stables/s/animals").body("id,sire,dam\n1,,");
+    assert_eq!(small.send().unwrap().status(), 200);
+}
+
+fn a_members_slow_upload_leaves_turns_to_others(database: &Database) {
+    let server = serve(database, &["--client-timeout", "600"]);
+    let [ann, bob] = ["ann", "bob"].map(|name| server.with_token(&database.token(name, "member")));
+    let slow = begin_upload(&ann, 5 << 20);
+    assert_eq!(status_of(&slow), "100");
+    assert_eq!([&ann, &bob].map(|member| status_of(begin_upload(member, 5 << 20))), ["503", "100"]);
+    drop(slow);
+    eventually(|| status_of(begin_upload(&ann, 5 << 20)) == "100");
 }
 
 fn an_overloaded_server_sheds_work(database: &Database) {
@@ -235,7 +242,8 @@ fn slow_clients_are_dropped(database: &Database) {
     let (silent, mut trickling) = (begin(&server, 1_000, "{"), begin(&server, 100_000, "{"));
     eventually(|| trickling.write_all(b" ").is_err());
     assert!(answer(half_a_head).is_empty() && answer(silent).contains("the body came too slowly"));
-    assert_eq!(status_of(begin_upload(&server, 100)), "400");
+    let stalled = begin_upload(&server, 100);
+    assert_eq!([status_of(&stalled), status_of(&stalled)], ["100", "400"]);
 
     if cfg!(target_os = "linux") {
         let body = json!({ "query": "{ a: game { rulebook } b: game { rulebook } c: game { rulebook } }" })

@@ -82,7 +82,14 @@ fn loader_seconds(backend: Backend, source: &Database, target: &Database) -> f64
             "SELECT quote_literal(id) FROM stables"
         }],
     );
-    shell(target, &["DELETE FROM animals", &format!("UPDATE stables SET id = {stable}")]);
+    shell(
+        target,
+        &[
+            "DELETE FROM animals",
+            "DELETE FROM stable_revisions",
+            &format!("UPDATE stables SET id = {stable}"),
+        ],
+    );
     if backend == Backend::Postgres {
         shell(source, &[&format!("\\copy animals TO '{rows}'")]);
         return seconds(|| drop(shell(target, &[&format!("\\copy animals FROM '{rows}'")])));

@@ -33,7 +33,13 @@ pub struct PlacedRule<'a> {
     pub rule: &'a OffspringRule,
 }
 
-fn offspring_rules(book: &Rulebook) -> impl Iterator<Item = PlacedRule<'_>> {
+impl PlacedRule<'_> {
+    pub fn breeder<'a>(&self, book: &'a Rulebook) -> Breeder<'a> {
+        Breeder { species: self.mother, caste: &book[self.mother].castes[self.caste] }
+    }
+}
+
+pub fn offspring_rules(book: &Rulebook) -> impl Iterator<Item = PlacedRule<'_>> {
     book.current_species().flat_map(move |mother| {
         book[mother].castes.iter().enumerate().flat_map(move |(caste, it)| {
             let rules = it.offspring.iter().enumerate();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::breeding::lookup::offspring_rules;
 use crate::breeding::{Breeder, Group, Pair, outcome, recipes, unwillingness};
 use crate::deadline::Deadline;
 use crate::model::draft::{Draft, SideDraft};
@@ -115,8 +116,9 @@ impl Audit {
     }
 
     fn natural_rules(&mut self, book: &Rulebook, deadline: &Deadline) -> Option<()> {
-        for (mother, rule) in offspring_rules(book) {
+        for placed in offspring_rules(book) {
             (!deadline.has_passed()).then_some(())?;
+            let (mother, rule) = (placed.breeder(book), placed.rule);
             let (Some(mate), Some(offspring)) = (rule.mate(), rule.child()) else { continue };
             let (list, why) = match hindrance(book, mother, rule) {
                 Some(Hindrance::Sex) => (&mut self.empty, "the mate has no caste of a fitting sex"),
@@ -132,11 +134,6 @@ impl Audit {
         }
         Some(())
     }
-}
-
-fn offspring_rules(book: &Rulebook) -> impl Iterator<Item = (Breeder<'_>, &OffspringRule)> {
-    let mothers = book.current_species().flat_map(|species| Breeder::all(book, species));
-    mothers.flat_map(|mother| mother.caste.offspring.iter().map(move |rule| (mother, rule)))
 }
 
 /// Why a rule of a natural game never finds its mate.
@@ -161,8 +158,9 @@ fn unreachable(book: &Rulebook, deadline: &Deadline) -> Option<Vec<SpeciesIx>> {
         Kind::Synthesis => recipes(book).into_iter().map(|it| ([it.bases, it.mates], it.offspring)).collect(),
         Kind::Natural => {
             let mut ways = Vec::new();
-            for (mother, rule) in offspring_rules(book) {
+            for placed in offspring_rules(book) {
                 (!deadline.has_passed()).then_some(())?;
+                let (mother, rule) = (placed.breeder(book), placed.rule);
                 let parents = [mother.species, rule.mate().unwrap_or(mother.species)].map(one);
                 let child = rule.child().filter(|_| hindrance(book, mother, rule).is_none());
                 ways.extend(child.map(|child| (parents, child)));

@@ -1,17 +1,26 @@
-//! Games and seeded randomness for unit tests.
+//! Games, a scratch instance and seeded randomness for unit tests.
 
 use std::fmt::Write;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
+use tempfile::TempDir;
 
+use crate::app::{App, DatabaseUrl};
 use crate::formats::raws::{self, Layer, RawFile};
 use crate::formats::rulebook;
 use crate::model::{Rulebook, Sex, SkillIx, Traits};
 
 pub const DWM2: &str = include_str!("../games/dwm2/rulebook.toml");
 pub const POND: &str = include_str!("../examples/pond.toml");
+
+/// Its database lasts as long as the folder.
+pub async fn scratch_app() -> (TempDir, Arc<App>) {
+    let folder = tempfile::tempdir().unwrap();
+    let app = App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+    (folder, app)
+}
 
 pub fn dwm2() -> &'static Rulebook {
     static BOOK: LazyLock<Rulebook> = LazyLock::new(|| rulebook::read(DWM2).unwrap());

@@ -92,8 +92,8 @@ impl App {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::{Caller, DatabaseUrl, EditBasis};
-    use crate::testing::POND;
+    use crate::app::{Caller, EditBasis};
+    use crate::testing::{POND, scratch_app};
 
     #[test]
     fn the_prepared_default_game_is_its_rulebook() {
@@ -102,9 +102,7 @@ mod tests {
 
     #[tokio::test]
     async fn an_update_keeps_local_edits() {
-        let folder = tempfile::tempdir().unwrap();
-        let app =
-            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let (_folder, app) = scratch_app().await;
         let session = app.session(Caller::Local);
         let exported = async || rulebook::write(&session.existing_game("pond").await.unwrap().book);
         let canonical = |text: &str| rulebook::write(&rulebook::read(text).unwrap());

@@ -114,13 +114,12 @@ pub async fn blocking<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'stati
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::{App, Caller, DatabaseUrl};
+    use crate::app::Caller;
+    use crate::testing::scratch_app;
 
     #[tokio::test]
     async fn a_request_that_has_had_its_time_gets_no_more() {
-        let folder = tempfile::tempdir().unwrap();
-        let app =
-            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let (_folder, app) = scratch_app().await;
         let [greedy, other] = [0, 1].map(|_| app.session(Caller::Anonymous));
         *greedy.share.spent.lock().await = Duration::from_secs(60);
         let work = |_: &_| std::thread::sleep(Duration::from_millis(1));

@@ -250,13 +250,12 @@ pub(super) fn just_deleted() -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::{App, BirthOrder, Caller, DatabaseUrl, ImportOrder};
+    use crate::app::{BirthOrder, Caller, ImportOrder};
+    use crate::testing::scratch_app;
 
     #[tokio::test]
     async fn a_birth_during_the_search_counts_toward_the_plan() {
-        let folder = tempfile::tempdir().unwrap();
-        let app =
-            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let (_folder, app) = scratch_app().await;
         let session = app.session(Caller::Local);
         let order = ImportOrder { stable: "s".into(), game: Some("dwm2".into()), ..ImportOrder::default() };
         let csv = "id,sire,dam,species,sex,level\nbull,,,BullBird,F,10\nmetal,,,Metaly,M,10";

@@ -155,13 +155,12 @@ fn int(number: impl TryInto<i32>) -> i32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::{App, Caller, DatabaseUrl};
+    use crate::app::Caller;
+    use crate::testing::scratch_app;
 
     #[tokio::test]
     async fn a_query_is_cut_off_when_its_time_is_over() {
-        let folder = tempfile::tempdir().unwrap();
-        let app =
-            App::open(&DatabaseUrl::Sqlite(folder.path().join("db")), Default::default()).await.unwrap();
+        let (_folder, app) = scratch_app().await;
         let endless = r#"{ plan(input: { target: "DarkDrium", habitats: ["Oasis", "Pirate"], plus: 99, count: 20,
             skills: ["HealUsAll", "GigaSlash", "Hellblast"], timeLimitMs: 30000 }) { plans { cost } } }"#;
         let api = Api { query_time: Duration::ZERO, ..Api::new() };

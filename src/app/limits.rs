@@ -7,6 +7,11 @@ pub const ANIMALS_PER_ADD: usize = 5_000;
 /// The active animals of a stable that is planned from.
 pub const ANIMALS_PER_PLAN: usize = 1_000;
 pub const ANIMALS_PER_NATURAL_PLAN: usize = 20_000;
+pub const ANIMALS_PER_EGG_PLAN: usize = 12_000;
+/// The active animals of a stable of which all pairs are listed.
+pub const ANIMALS_PER_LIST_OF_PAIRS: usize = 3_000;
+/// The eggs that are drawn for one step of a plan, when it is simulated.
+pub const SIMULATED_EGGS: i32 = 200_000;
 pub const PLANS_PER_REQUEST: usize = 20;
 pub const NEW_SPECIES: usize = 50;
 /// A full pedigree of this depth is within the limit on a picture.

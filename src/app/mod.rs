@@ -41,7 +41,7 @@ pub use self::games::rule_edits::{Mother, OffspringRuleEdit, RuleEdit};
 pub use self::games::write::Edited;
 pub use self::instance::backup::{back_up, restore};
 pub use self::pedigrees::herds::{Mate, MateQuery, MateRanking};
-pub use self::pedigrees::lineage::Pairing;
+pub use self::pedigrees::lineage::{EggQuery, Pairing};
 pub use self::plans::files::read_plan_offline;
 pub use self::plans::play::Played;
 pub use self::plans::query::PlanQuery;
@@ -134,9 +134,7 @@ impl App {
             uploads: Default::default(),
             quota,
         });
-        for (slug, source) in games::builtin::GAMES {
-            app.install_builtin(slug, source).await?;
-        }
+        app.install_builtins().await?;
         app.upgrade_stables().await?;
         Ok(app)
     }

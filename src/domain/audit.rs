@@ -6,7 +6,7 @@ use super::breeding::lookup::offspring_rules;
 use super::breeding::{Breeder, Group, Pair, Recipe, outcome, recipes, unwillingness};
 use super::deadline::Deadline;
 use super::game::draft::{Draft, SideDraft};
-use super::game::{Formula, Kind, OffspringRule, Rule, RuleIx, Rulebook, Side, SpeciesIx};
+use super::game::{Couple, Formula, OffspringRule, Rule, RuleIx, Rulebook, Side, SpeciesIx};
 
 #[derive(Debug, Default)]
 pub struct Audit {
@@ -36,10 +36,13 @@ pub struct Flaw {
 /// The pairs that a rule is written for, at the least plus that it asks.
 fn pairs(book: &Rulebook, rule: Rule) -> impl Iterator<Item = Pair> {
     let mates = book.members(rule.mate);
-    let Rule { min_plus: plus, link, .. } = rule;
+    let pair = move |parents: [SpeciesIx; 2]| {
+        let pair = Pair::of_species(book, parents, rule.min_plus, rule.link);
+        Pair { child_plus: pair.child_plus.max(rule.min_child_plus), ..pair }
+    };
     book.members(rule.base)
         .into_iter()
-        .flat_map(move |base| mates.clone().into_iter().map(move |mate| Pair { base, mate, plus, link }))
+        .flat_map(move |base| mates.clone().into_iter().map(move |mate| pair([base, mate])))
 }
 
 /// The rules that a formula would make. Parents that the game lacks are left out.
@@ -47,6 +50,10 @@ fn rules_of(book: &Rulebook, offspring: SpeciesIx, formula: &Formula) -> Vec<Rul
     let side = |text: &String| match SideDraft::parse(text.into()) {
         SideDraft::Species(name) => book.names.species.get(&name.text).map(Side::Species),
         SideDraft::Family(name) => book.names.families.get(&name.text).map(Side::Family),
+        SideDraft::ChildOf(parents) => {
+            let [one, other] = parents.map(|name| book.names.species.get(&name.text));
+            Some(Side::ChildOf(Couple::new([one?, other?])))
+        }
     };
     let with_base = |base| {
         formula.mate.iter().filter_map(side).map(move |mate| Rule {
@@ -54,6 +61,10 @@ fn rules_of(book: &Rulebook, offspring: SpeciesIx, formula: &Formula) -> Vec<Rul
             mate,
             min_plus: formula.min_plus,
             link: false,
+            min_child_plus: 0,
+            extra_plus: 0,
+            rank: None,
+            base_sex: None,
             offspring,
         })
     };
@@ -94,7 +105,7 @@ impl Audit {
             }
         }
         let ambiguity = |((base, mate, plus), children)| Ambiguity {
-            pair: Pair { base, mate, plus, link: false },
+            pair: Pair::of_species(book, [base, mate], plus, false),
             children,
         };
         self.ambiguous = rivals.into_iter().map(ambiguity).collect();
@@ -109,11 +120,18 @@ impl Audit {
                 offspring: rule.offspring,
                 description: format!("{} = {}: {why}", written.pair(), written.offspring.text),
             };
-            if pairs(book, rule).next().is_none() {
-                self.empty.push(flaw("the family has no member"));
-            } else if rule.min_plus > book.birth.max_plus {
+            let has_members = |side: Side| Group::of_side(side, rule.rank).is_within(book, |_| true);
+            if !has_members(rule.base) || !has_members(rule.mate) {
+                self.empty.push(flaw(if rule.rank.is_some() {
+                    "the family has no member of that rank"
+                } else {
+                    "the family has no member"
+                }));
+            } else if rule.min_plus.max(rule.min_child_plus) > book.birth.max_plus {
                 self.empty.push(flaw("no monster reaches that plus"));
-            } else if pairs(book, rule).all(|pair| outcome(book, pair).rule != own) {
+            } else if book.has_ordered_pairs()
+                && pairs(book, rule).all(|pair| outcome(book, pair).rule != own)
+            {
                 self.overridden.push(flaw("other rules decide all of its pairs"));
             }
             if deadline.has_passed() {
@@ -169,7 +187,6 @@ struct Way {
 }
 
 fn natural_ways(book: &Rulebook, deadline: &Deadline) -> Option<Vec<Way>> {
-    let only = |species| Group { species: vec![species], ..Group::default() };
     let mut ways = Vec::new();
     for placed in offspring_rules(book) {
         if deadline.has_passed() {
@@ -181,7 +198,7 @@ fn natural_ways(book: &Rulebook, deadline: &Deadline) -> Option<Vec<Way>> {
             && hindrance(book, mother, rule).is_none()
         {
             ways.push(Way {
-                parents: [mother.species, rule.mate().unwrap_or(mother.species)].map(only),
+                parents: [mother.species, rule.mate().unwrap_or(mother.species)].map(Group::only),
                 child,
             });
         }
@@ -192,17 +209,16 @@ fn natural_ways(book: &Rulebook, deadline: &Deadline) -> Option<Vec<Way>> {
 /// The species to which no catch leads, at any plus and over the link. A game without habitats has none.
 fn unreachable(book: &Rulebook, deadline: &Deadline) -> Option<Vec<SpeciesIx>> {
     let way_of = |recipe: Recipe| Way { parents: [recipe.bases, recipe.mates], child: recipe.offspring };
-    let mut unused_ways = match book.kind {
-        Kind::Synthesis => recipes(book).into_iter().map(way_of).collect(),
-        Kind::Natural => natural_ways(book, deadline)?,
+    let mut unused_ways = match book.has_castes() {
+        false => recipes(book).into_iter().map(way_of).collect(),
+        true => natural_ways(book, deadline)?,
     };
     let mut is_reached: Vec<bool> =
         book.species.iter().map(|species| book.habitats.is_empty() || !species.found_in.is_empty()).collect();
     loop {
         let before = unused_ways.len();
         unused_ways.retain(|Way { parents, child }| {
-            let has_member =
-                |group: &Group| group.members(book).iter().any(|member| is_reached[member.get()]);
+            let has_member = |group: &Group| group.is_within(book, |member| is_reached[member.get()]);
             let is_done = is_reached[child.get()] || parents.iter().all(has_member);
             is_reached[child.get()] = is_done;
             !is_done

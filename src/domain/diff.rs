@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::breeding::{Pair, Prospect, outcome, prospects};
 use super::deadline::Deadline;
 use super::game::draft::Draft;
-use super::game::{Kind, Notes, Rulebook, SpeciesIx};
+use super::game::{Notes, Rulebook, SpeciesIx};
 use super::game_records::{Difference, Records};
 
 pub const MAX_DIFFERING_PAIRS: usize = 1_000_000;
@@ -26,7 +26,7 @@ fn mates(book: &Rulebook, species: SpeciesIx) -> impl Iterator<Item = SpeciesIx>
     book[species].castes.iter().flat_map(|caste| &caste.offspring).filter_map(|rule| rule.mate())
 }
 
-/// For two games of one kind. `None` if the deadline passes, or more than [`MAX_DIFFERING_PAIRS`] differ.
+/// For two games that both have castes, or neither. `None` if the deadline passes, or more than [`MAX_DIFFERING_PAIRS`] differ.
 pub fn diff(books: [&Rulebook; 2], plus: u8, link: bool, deadline: &Deadline) -> Option<Diff> {
     let [first, second] = books;
     let in_second: Vec<_> =
@@ -44,13 +44,13 @@ pub fn diff(books: [&Rulebook; 2], plus: u8, link: bool, deadline: &Deadline) ->
     for base in &shared {
         let named = [0, 1].map(|game| BTreeSet::from_iter(mates(books[game], base[game])));
         for mate in &shared {
-            let pair = [0, 1].map(|game| Pair { base: base[game], mate: mate[game], plus, link });
-            let differs = match first.kind {
-                Kind::Synthesis => {
+            let pair = [0, 1].map(|game| Pair::of_species(books[game], [base[game], mate[game]], plus, link));
+            let differs = match first.has_castes() {
+                false if books.iter().all(|book| book.has_ordered_pairs()) => {
                     !is_same(outcome(first, pair[0]).species, outcome(second, pair[1]).species)
                 }
-                Kind::Natural if (0..2).all(|game| !named[game].contains(&mate[game])) => false,
-                Kind::Natural => {
+                true if (0..2).all(|game| !named[game].contains(&mate[game])) => false,
+                _ => {
                     let [before, after] = [0, 1].map(|game| prospects::of_species(books[game], pair[game]));
                     before.len() != after.len()
                         || !before.iter().all(|old| after.iter().any(|new| is_alike(old, new)))

@@ -180,6 +180,17 @@ impl<T: Copy> NameIndex<T> {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// `a Slime`, or `an Orc`.
+pub fn with_article(noun: &str) -> String {
+    let article = if noun.starts_with(|letter: char| "aeiouAEIOU".contains(letter)) { "an" } else { "a" };
+    format!("{article} {noun}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,7 +10,7 @@ use crate::app::stables::write::{Attempt, StableWrite, first_answer_is_gone};
 use crate::app::{Code, LifeEdit, Result, StableRef, StableView, limits};
 use crate::domain::breeding::animal_checks::{self, Impossible};
 use crate::domain::formats::{roster, text};
-use crate::domain::game::{Kind, Rulebook, SkillIx};
+use crate::domain::game::{Rulebook, SkillIx};
 use crate::domain::ids::AnimalId;
 use crate::domain::names::{self, list, quote};
 use crate::domain::pedigree;
@@ -53,7 +53,7 @@ pub struct NewAnimal {
 }
 
 impl From<roster::Entry> for NewAnimal {
-    fn from(roster::Entry { species, sex, plus, level, name }: roster::Entry) -> Self {
+    fn from(roster::Entry { species, sex, plus, level, name, skills }: roster::Entry) -> Self {
         Self {
             species,
             sex,
@@ -62,7 +62,7 @@ impl From<roster::Entry> for NewAnimal {
             level,
             plus,
             stats: Default::default(),
-            skills: Vec::new(),
+            skills,
             inherited_skills: Vec::new(),
             status: Status::Active,
             sire: None,
@@ -105,7 +105,7 @@ impl Mistakes {
 
     pub(in crate::app) fn stat(&mut self, book: &Rulebook, stat: usize, value: Option<i32>) -> Option<u16> {
         let value = value?;
-        self.possible("stats", animal_checks::has_stats(book))?;
+        self.possible("stats", animal_checks::has_stat(book, stat))?;
         self.place.push("stats".into());
         let value = self.number(STAT_NAMES[stat], value, 0..=book.birth.stats.max);
         self.place.pop();
@@ -125,6 +125,16 @@ impl Mistakes {
     }
 
     pub(in crate::app) fn inherited_skills(&mut self, book: &Rulebook, names: &[String]) -> Vec<SkillIx> {
+        if !names.is_empty() && !book.has_skill_lines() && !book.has_castes() {
+            self.note(
+                Code::Invalid,
+                "inheritedSkills",
+                format!(
+                    "{} are not learned in this game; list those that it has as its skills",
+                    book.skill_word().many
+                ),
+            );
+        }
         let skills = self.find_all("inheritedSkills", &book.names.skills, names);
         let mut lines: Vec<SkillIx> = skills.iter().map(|&skill| book[skill].first_of_line).collect();
         lines.sort();
@@ -239,7 +249,7 @@ impl Animals<'_> {
     ) -> Result<Vec<Animal>> {
         let mut write = self.stables().begin_on(stable).await?;
         let book = &write.game.book;
-        if default_level == DefaultLevel::Breeding && book.kind == Kind::Synthesis {
+        if default_level == DefaultLevel::Breeding && !book.has_castes() {
             for input in &mut inputs {
                 input.level.get_or_insert(book.birth.min_level.into());
             }

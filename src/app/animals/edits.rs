@@ -7,7 +7,7 @@ use crate::app::plans::IfNeeded;
 use crate::app::stables::write::StableWrite;
 use crate::app::{AnimalRef, Code, Error, LifeEdit, Result};
 use crate::domain::breeding::{animal_checks, individual, may_be_parent};
-use crate::domain::game::Kind;
+
 use crate::domain::ids::AnimalId;
 use crate::domain::names;
 use crate::domain::stable::{Animal, ParentRole, Removable, Sex, Status};
@@ -46,7 +46,7 @@ impl StableWrite {
 
     /// Those of these consumed animals that were a parent or the host in a recorded birth.
     pub(in crate::app) async fn used_up_in_births(&mut self, animals: &[AnimalId]) -> Result<Vec<AnimalId>> {
-        let may_be_hosts = !animals.is_empty() && self.game.book.kind == Kind::Natural;
+        let may_be_hosts = !animals.is_empty() && self.game.book.has_castes();
         let hosts = if may_be_hosts { self.db.hosts(self.stable.id).await? } else { Default::default() };
         let mut used = Vec::new();
         for &animal in animals {

@@ -7,7 +7,7 @@ use crate::app::error::Mistakes;
 use crate::app::plans::query::names_animal;
 use crate::app::{Code, Error, Result, StableView, limits};
 use crate::domain::breeding::{animal_checks, individual};
-use crate::domain::game::{Kind, Rulebook};
+use crate::domain::game::Rulebook;
 use crate::domain::ids::AnimalId;
 use crate::domain::names::quote;
 use crate::domain::stable::{Animal, Facet, Interest, Traits};
@@ -30,14 +30,10 @@ impl LifeEdit {
     }
 }
 
-/// Refuses a stable in which no days pass.
-pub(in crate::app) fn check_natural(stable: &StableView, field: &str) -> Result<()> {
+/// Refuses a stable whose animals have no castes, and so no ages, courtship or enclosures.
+pub(in crate::app) fn check_has_castes(stable: &StableView, field: &str) -> Result<()> {
     let message = || format!("{} is no natural game, so it has no time or courtship", stable.game.slug);
-    if stable.game.book.kind == Kind::Natural {
-        Ok(())
-    } else {
-        Err(Error::user(Code::Invalid, [field], message()))
-    }
+    if stable.game.book.has_castes() { Ok(()) } else { Err(Error::user(Code::Invalid, [field], message())) }
 }
 
 impl Mistakes {
@@ -52,7 +48,7 @@ impl Mistakes {
     pub(in crate::app) fn life(&mut self, animal: &mut Animal, edit: &LifeEdit, today: i64) {
         if edit.is_empty() {
             return;
-        } else if animal.game.book.kind != Kind::Natural {
+        } else if !animal.game.book.has_castes() {
             return self.note(
                 Code::Invalid,
                 "life",
@@ -95,7 +91,7 @@ impl Animals<'_> {
         let mut write = self.stables().begin_on(stable.into()).await?;
         let mut mistakes = Mistakes::default();
         let view = write.view();
-        check_natural(&view, "stable")?;
+        check_has_castes(&view, "stable")?;
         let enclosure = enclosure.and_then(|name| mistakes.text("enclosure", name));
         let references = mistakes.at_most("animals", references, limits::LIST_ITEMS);
         let tags = references

@@ -3,6 +3,7 @@
 pub mod add;
 pub mod edits;
 pub mod life_input;
+pub(super) mod parent_species;
 mod remove;
 mod search;
 
@@ -188,6 +189,18 @@ impl Animals<'_> {
         Ok(page.with_items(
             cursors.filter_map(|cursor| animals.remove(&cursor.id).map(|animal| (cursor, animal))).collect(),
         ))
+    }
+
+    /// Lets the rules see the species of these animals' parents, in a game that has recipes of grandparents.
+    pub async fn with_parent_species(&self, mut animals: Vec<Animal>) -> Result<Vec<Animal>> {
+        if animals.iter().any(|animal| animal.game.book.asks_for_grandparents()) {
+            parent_species::note_parent_species(
+                &mut self.store().read().await?,
+                animals.iter_mut().collect(),
+            )
+            .await?;
+        }
+        Ok(animals)
     }
 
     /// The young of some births, without attributes.

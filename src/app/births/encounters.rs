@@ -3,7 +3,7 @@
 use super::days::with_those_named;
 use super::natural::{Reasons, of_age_and_kin};
 use super::{Births, random_seed};
-use crate::app::animals::life_input::check_natural;
+use crate::app::animals::life_input::check_has_castes;
 use crate::app::error::Mistakes;
 use crate::app::stables::write::{Attempt, first_answer_is_gone};
 use crate::app::{Code, Error, Result, StableView, births};
@@ -61,7 +61,7 @@ impl Births<'_> {
         [a, b]: [&Animal; 2],
     ) -> Result<std::result::Result<Courtship, Vec<String>>> {
         let stable = self.stables().existing(a.stable.into()).await?;
-        check_natural(&stable, "a")?;
+        check_has_castes(&stable, "a")?;
         let Some((a, b)) =
             a.seen_in(&stable.game).zip(b.seen_in(&stable.game)).filter(|_| a.stable == b.stable)
         else {
@@ -83,7 +83,7 @@ impl Births<'_> {
         let (mut write, a) = self.animals().begin_with(a.into(), "a").await?;
         let view = write.view();
         let b = self.animals().existing(b.into(), "b").await?;
-        check_natural(&view, "a")?;
+        check_has_castes(&view, "a")?;
         if let Some(reason) = births::apart([&a, &b]) {
             return Err(Error::user(Code::CannotBreed, ["b"], reason));
         }

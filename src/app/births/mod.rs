@@ -1,5 +1,6 @@
 //! Recording births.
 
+mod child;
 mod days;
 pub mod encounters;
 pub mod natural;
@@ -10,14 +11,16 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use self::natural::Reasons;
+
+use super::animals::parent_species::note_parent_species;
 use super::error::Mistakes;
 use super::stables::write::{Attempt, StableWrite, first_answer_is_gone};
 use super::{AnimalRef, Code, Error, Page, Result, StableView, StatsInput, Window, now, subject};
-use crate::domain::breeding::{self, Bred, ChildChoice, Obstacle, Parent, Role};
-use crate::domain::game::{Kind, Rulebook};
+use crate::domain::breeding::{self, Bred, Obstacle, Parent, Role};
+use crate::domain::game::Rulebook;
 use crate::domain::ids::BirthId;
 use crate::domain::planner::Witness;
-use crate::domain::stable::{Animal, Birth, Sex, Status, Traits};
+use crate::domain::stable::{Animal, Birth, Sex, Status};
 
 subject! {
     /// What the caller does to bring young about: births, encounters and the passing of days.
@@ -39,6 +42,14 @@ pub struct BirthOrder {
     /// The animal for eggs to be laid in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
+    /// The species that is picked from the pair's offer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pick: Option<String>,
+    /// The skills that are picked for the child. `None` takes the first that can be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skills: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub boost: bool,
 }
 
 /// The child that the real game gave. What is `None` follows the rules.
@@ -50,6 +61,8 @@ pub struct Observed {
     pub stats: StatsInput,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub littermates: Vec<Sex>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skills: Option<Vec<String>>,
 }
 
 /// Says so if two animals are not in one stable.
@@ -117,50 +130,6 @@ pub(super) fn obstacles_to_courtship(book: &Rulebook, pair: [&Animal; 2]) -> Rea
     reasons(book, pair, breeding::obstacles_to_courtship(book, &pair[0].traits, &pair[1].traits))
 }
 
-impl Mistakes {
-    pub(super) fn observed_alone(&mut self, order: &BirthOrder) {
-        if order.observed.is_some() && (order.seed.is_some() || order.sex.is_some()) {
-            self.note(
-                Code::Invalid,
-                "observed",
-                "an observed birth takes no seed, and its sex goes inside it",
-            );
-        }
-    }
-
-    /// The child that an order asks for. `seed` is `None` if the birth was observed.
-    fn child(
-        &mut self,
-        book: &Rulebook,
-        parents: [&Traits; 2],
-        order: &BirthOrder,
-        seed: Option<i32>,
-    ) -> Option<Traits> {
-        let choose = |mistakes: &mut Self, choice| {
-            let child = breeding::chosen_child(book, parents, order.link, choice);
-            child.map_or_else(|reason| mistakes.add(Code::Invalid, "sex", reason), Some)
-        };
-        let Some(seen) = &order.observed else {
-            return choose(self, ChildChoice::Simulated { seed: seed?, sex: order.sex });
-        };
-        self.observed_alone(order);
-        self.place.push("observed".into());
-        if !seen.littermates.is_empty() {
-            self.note(Code::Invalid, "littermates", "a birth of this game has one child");
-        }
-        let species = seen.species.as_ref().and_then(|name| self.find("species", &book.names.species, name));
-        let child = choose(self, ChildChoice::Observed { species, sex: seen.sex });
-        let plus = seen.plus.map(|plus| self.plus(book, plus));
-        let stats = self.stats(book, seen.stats);
-        self.place.pop();
-        child.map(|child| Traits {
-            plus: plus.unwrap_or(child.plus),
-            stats: std::array::from_fn(|stat| stats[stat].or(child.stats[stat])),
-            ..child
-        })
-    }
-}
-
 impl BirthOrder {
     /// The seed that is given or else a random one, unless the birth was observed.
     fn seed_to_use(&self) -> Option<i32> {
@@ -169,7 +138,7 @@ impl BirthOrder {
 }
 
 impl StableWrite {
-    /// Saves a birth of a synthesis game with its child and its parents. The caller credits it to saved plans.
+    /// Saves a birth of a game without castes with its child and its parents. The caller credits it to saved plans.
     pub(super) async fn breed(&mut self, mut parents: [Parent; 2], order: &BirthOrder) -> Result<Bred> {
         let game = self.game.clone();
         let book = &game.book;
@@ -179,6 +148,8 @@ impl StableWrite {
                 parent.animal.traits.level = mistakes.level(field, book, &parent.animal.traits, level);
             }
         }
+        note_parent_species(&mut self.db, parents.iter_mut().map(|parent| &mut parent.animal).collect())
+            .await?;
         let pair = parents.each_ref().map(|parent| &parent.animal);
         for (field, reason) in obstacles(book, pair) {
             mistakes.note(Code::CannotBreed, field, reason);
@@ -198,7 +169,7 @@ impl StableWrite {
         self.check_room(1).await?;
 
         let child = Animal { name, born, ..self.new_animal(tag, traits) };
-        let mut bred = Bred::new(&self.stable, parents, child, order.link, seed, now());
+        let mut bred = Bred::new(&self.stable, parents, child, order.link && book.has_link(), seed, now());
         self.work_out_inbreeding(std::slice::from_mut(&mut bred.child), &[]).await?;
         self.db.add_births(std::slice::from_ref(&bred.birth)).await?;
         let [base, mate] = bred.parents.clone();
@@ -254,17 +225,20 @@ impl Births<'_> {
             Some(mate) => Some(write.animal(mate.id, "mate").await?),
             None => None,
         };
-        let births = match (write.game.book.kind, mate, host) {
-            (Kind::Natural, mate, host) => write.bear(base, mate, host.map(|host| host.id), order).await?,
-            (Kind::Synthesis, Some(mate), None) => {
+        let mut mistakes = Mistakes::default();
+        mistakes.choices_of_other_games(&write.game.book, order);
+        mistakes.check()?;
+        let births = match (write.game.book.has_castes(), mate, host) {
+            (true, mate, host) => write.bear(base, mate, host.map(|host| host.id), order).await?,
+            (false, Some(mate), None) => {
                 let bred = write.breed([base, mate].map(Parent::from_stable), order).await?;
                 write.credit_births(std::slice::from_ref(&bred), None, Witness::User).await?;
                 vec![bred.birth]
             }
-            (Kind::Synthesis, _, Some(_)) => {
+            (false, _, Some(_)) => {
                 return Err(Error::user(Code::Invalid, ["host"], "no egg of this game needs a host"));
             }
-            (Kind::Synthesis, None, _) => {
+            (false, None, _) => {
                 return Err(Error::user(
                     Code::CannotBreed,
                     ["mate"],

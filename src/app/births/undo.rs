@@ -5,7 +5,7 @@ use crate::app::plans::IfNeeded;
 use crate::app::stables::write::StableWrite;
 use crate::app::{Code, Error, Result};
 use crate::domain::breeding::litter::host_before_hatching;
-use crate::domain::game::Kind;
+
 use crate::domain::ids::BirthId;
 use crate::domain::names::quote;
 use crate::domain::stable::{Animal, Birth, Removable, Status};
@@ -38,7 +38,7 @@ impl StableWrite {
     /// For after the birth has been removed.
     async fn restore_parent(&mut self, birth: &Birth, mut parent: Animal) -> Result<Animal> {
         let before = parent.clone();
-        if parent.status == Status::Consumed && self.game.book.kind == Kind::Synthesis {
+        if parent.status == Status::Consumed && !self.game.book.has_castes() {
             parent.status = Status::Active;
         }
         let mut trainings = birth.changes.iter().flat_map(|changes| &changes.trained);
@@ -96,7 +96,7 @@ impl Births<'_> {
 
     /// The birth that used an animal up as a parent, if one did.
     pub async fn that_used_up(&self, animal: &Animal) -> Result<Option<Birth>> {
-        if animal.status != Status::Consumed || animal.game.book.kind != Kind::Synthesis {
+        if animal.status != Status::Consumed || animal.game.book.has_castes() {
             return Ok(None);
         }
         Ok(self.store().read().await?.birth_by(animal.id).await?)

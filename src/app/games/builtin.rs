@@ -9,9 +9,10 @@ use crate::domain::formats::rulebook;
 use crate::domain::game::Rulebook;
 use crate::domain::game_records::Records;
 use crate::domain::ids::GameId;
+use crate::store::Store;
 
-/// Each built-in game's slug, with the text of its rulebook or its raws.
-pub const GAMES: [(&str, &str); 3] = [
+/// The games that are installed at the first start: each one's slug, with the text of its rulebook or its raws.
+const GAMES: [(&str, &str); 3] = [
     (crate::app::DEFAULT_GAME, include_str!("../../../games/dwm2/rulebook.toml")),
     (crate::app::STUDBOOK_GAME, include_str!("../../../games/studbook/rulebook.toml")),
     (
@@ -21,6 +22,32 @@ pub const GAMES: [(&str, &str); 3] = [
             include_str!("../../../games/fortress/body_fortress.txt")
         ),
     ),
+];
+
+/// A built-in game that is installed when it is first asked for, so that it costs nothing where it is not played.
+pub struct OnDemand {
+    pub slug: &'static str,
+    /// As its rulebook has it.
+    pub name: &'static str,
+    source: &'static str,
+}
+
+pub const ON_DEMAND: [OnDemand; 3] = [
+    OnDemand {
+        slug: "dqm3",
+        name: "Dragon Quest Monsters: The Dark Prince",
+        source: include_str!("../../../games/dqm3/rulebook.toml"),
+    },
+    OnDemand {
+        slug: "dwm1",
+        name: "Dragon Warrior Monsters",
+        source: include_str!("../../../games/dwm1/rulebook.toml"),
+    },
+    OnDemand {
+        slug: "palworld",
+        name: "Palworld",
+        source: include_str!("../../../games/palworld/rulebook.toml"),
+    },
 ];
 
 /// Where a built-in game's raws are said to come from.
@@ -52,12 +79,33 @@ pub(in crate::app) fn records(slug: &str, source: &str) -> Result<Records> {
 }
 
 impl App {
-    pub(in crate::app) async fn install_builtin(&self, slug: &str, source: &str) -> Result<()> {
-        if self.store.read().await?.builtin_source(slug).await?.as_deref() == Some(source) {
+    /// Installs the games that every instance has, and brings all built-in games that are installed up to date.
+    pub(in crate::app) async fn install_builtins(&self) -> Result<()> {
+        for (slug, source) in GAMES {
+            self.install_builtin(&self.store, slug, source).await?;
+        }
+        let installed = self.store.read().await?.game_titles().await?;
+        for game in ON_DEMAND.iter().filter(|game| installed.iter().any(|(slug, _)| slug == game.slug)) {
+            self.install_builtin(&self.store, game.slug, game.source).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives whether the slug is that of a game which is installed on demand.
+    pub(super) async fn install_if_built_in(&self, store: &Store, slug: &str) -> Result<bool> {
+        let Some(game) = ON_DEMAND.iter().find(|game| game.slug == slug) else { return Ok(false) };
+        if store.read().await?.game_head(slug).await?.is_none() {
+            self.install_builtin(store, slug, game.source).await?;
+        }
+        Ok(true)
+    }
+
+    async fn install_builtin(&self, store: &Store, slug: &str, source: &str) -> Result<()> {
+        if store.read().await?.builtin_source(slug).await?.as_deref() == Some(source) {
             return Ok(());
         }
         let game_id = GameId::from(Uuid::new_v5(&NAMESPACE, slug.as_bytes()));
-        let mut write = self.begin_game(&self.store, slug, game_id).await?;
+        let mut write = self.begin_game(store, slug, game_id).await?;
         let id = write.head.id;
         let is_new = write.game.is_none();
         let wanted = match (is_new, write.db.builtin_source(slug).await?) {
@@ -111,6 +159,15 @@ mod tests {
         assert_eq!(rulebook::write(&prepared), GAMES[0].1);
     }
 
+    #[test]
+    fn each_game_that_waits_to_be_installed_is_its_own_export_and_has_its_title() {
+        for game in ON_DEMAND {
+            let book = rulebook::read(game.source).unwrap();
+            assert_eq!(book.name, game.name);
+            assert!(rulebook::write(&book) == game.source, "{}", game.slug);
+        }
+    }
+
     #[tokio::test]
     async fn an_update_keeps_local_edits() {
         let (_folder, app) = scratch_app().await;
@@ -122,7 +179,7 @@ mod tests {
             text.replace("min_plus = 2", "min_plus = 3") + "[species.Newt]\nfamily = 'swimmer'\n"
         };
 
-        app.install_builtin("pond", POND).await.unwrap();
+        app.install_builtin(&app.store, "pond", POND).await.unwrap();
         session
             .games()
             .import(
@@ -131,14 +188,14 @@ mod tests {
             )
             .await
             .unwrap();
-        app.install_builtin("pond", &release(POND).replace("max_level = 20", "max_level = 30"))
+        app.install_builtin(&app.store, "pond", &release(POND).replace("max_level = 20", "max_level = 30"))
             .await
             .unwrap();
         assert_eq!(exported().await, canonical(&release(&edit(POND))));
 
         // This release drops a skill that the edited species still has.
         let unfit = POND.replace("Splash", "Plop");
-        app.install_builtin("pond", &unfit).await.unwrap();
+        app.install_builtin(&app.store, "pond", &unfit).await.unwrap();
         assert_eq!(exported().await, canonical(&release(&edit(POND))));
     }
 }

@@ -90,7 +90,7 @@ impl Games<'_> {
     pub async fn diff(&self, games: [Arc<Game>; 2], plus: i32, link: bool) -> Result<Diff> {
         let mut mistakes = Mistakes::default();
         let plus = mistakes.plus(&games[0].book, plus);
-        if games[0].book.kind != games[1].book.kind {
+        if games[0].book.has_castes() != games[1].book.has_castes() {
             mistakes.note(
                 Code::Invalid,
                 "to",

@@ -8,7 +8,7 @@ pub mod record_edits;
 pub mod rule_edits;
 pub mod write;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use moka::policy::EvictionPolicy;
@@ -16,7 +16,7 @@ use tokio::sync::OnceCell;
 
 use super::{App, Code, Error, Result, compute, limits, subject};
 use crate::domain::formats::rulebook;
-use crate::domain::game::{Game, Kind};
+use crate::domain::game::Game;
 use crate::domain::ids::{GameId, RecordId, StableId};
 use crate::domain::names::UnknownName;
 use crate::domain::planner::Planner;
@@ -25,6 +25,12 @@ use crate::store::{self, GameHead};
 subject! {
     /// What the caller does with games and their records.
     Session::games() -> Games
+}
+
+/// A game as a list of choices shows it.
+pub struct Title {
+    pub slug: String,
+    pub name: String,
 }
 
 const MAX_CACHED_VIEWS: u64 = 1_000;
@@ -120,14 +126,31 @@ pub(super) fn checked_slug(slug: &str) -> Result<String> {
         .ok_or_else(|| Error::user(Code::Invalid, ["game"], rule()))
 }
 
-/// Refuses a natural game for something that only synthesis games have.
-pub(super) fn check_synthesis(game: &Game, what: &str) -> Result<()> {
+/// Refuses a game with castes, which the API calls natural, for something that only the others have.
+pub(super) fn check_has_no_castes(game: &Game, what: &str) -> Result<()> {
     let message = || format!("{} is a natural game, and only a synthesis game has {what}", game.slug);
-    if game.book.kind == Kind::Synthesis { Ok(()) } else { Err(Error::user(Code::Invalid, [], message())) }
+    if !game.book.has_castes() { Ok(()) } else { Err(Error::user(Code::Invalid, [], message())) }
 }
 
 impl Games<'_> {
+    /// Each game's slug and name, by slug. It installs and reads no game.
+    pub async fn titles(&self) -> Result<Vec<Title>> {
+        let stored = self.store().read().await?.game_titles().await?;
+        let built_in = builtin::ON_DEMAND.iter().map(|game| (game.slug.to_owned(), game.name.to_owned()));
+        let titles = BTreeMap::from_iter(built_in.chain(stored));
+        Ok(titles.into_iter().map(|(slug, name)| Title { slug, name }).collect())
+    }
+
+    /// Every game, by slug.
     pub async fn list(&self) -> Result<Vec<Arc<Game>>> {
+        for game in &builtin::ON_DEMAND {
+            self.app.install_if_built_in(self.store(), game.slug).await?;
+        }
+        self.installed().await
+    }
+
+    /// Without the built-in games that nobody has asked for yet.
+    pub async fn installed(&self) -> Result<Vec<Arc<Game>>> {
         let heads = self.store().read().await?.game_heads().await?;
         let mut games = Vec::new();
         for head in heads {
@@ -141,7 +164,11 @@ impl Games<'_> {
         if !is_slug(&slug) {
             return Ok(None);
         }
-        let Some(head) = self.store().read().await?.game_head(&slug).await? else { return Ok(None) };
+        let mut head = self.store().read().await?.game_head(&slug).await?;
+        if head.is_none() && self.app.install_if_built_in(self.store(), &slug).await? {
+            head = self.store().read().await?.game_head(&slug).await?;
+        }
+        let Some(head) = head else { return Ok(None) };
         self.app.game_at(head).await.map(Some)
     }
 
@@ -150,7 +177,7 @@ impl Games<'_> {
         if let Some(game) = self.find(slug).await? {
             return Ok(game);
         }
-        let games = self.list().await?;
+        let games = self.titles().await?;
         let unknown = UnknownName::new("game", slug, games.iter().map(|game| game.slug.as_str()));
         Err(Error::user(Code::NotFound, ["game"], unknown))
     }

@@ -6,7 +6,7 @@ use super::write::Authorship;
 use crate::app::{Code, EditBasis, Error, Result, compute, games};
 use crate::domain::account::Role;
 use crate::domain::formats::raws::{self, Layer, Raws};
-use crate::domain::game::{Kind, Rulebook};
+use crate::domain::game::{Preset, Rulebook};
 use crate::domain::game_records::{RecordKind, Records};
 use crate::domain::ids::GameId;
 
@@ -31,7 +31,7 @@ impl Games<'_> {
         let by = Authorship::new(account, basis.note.as_deref())?;
         let slug = games::checked_slug(&basis.game)?;
         let mut write = self.begin_game(&slug, GameId::generate()).await?;
-        write.check_kind(Kind::Natural)?;
+        write.check_mechanics(&Preset::Natural.into())?;
 
         let stored = write.db.layers(write.head.id).await?;
         if write.game.is_some() && stored.is_empty() && !replace {

@@ -4,7 +4,8 @@ use super::Games;
 use crate::app::error::Mistakes;
 use crate::app::{Code, EditBasis, Edited, Result, limits};
 use crate::domain::game::draft::{Name, SkillDraft, SpeciesDraft};
-use crate::domain::game::{Caste, Game, Growth, Kind, Notes, Rulebook};
+use crate::domain::game::ranges::MAX_POWER;
+use crate::domain::game::{Caste, Game, Growth, Notes, Power, Rulebook};
 use crate::domain::game_records::{Entry, RecordKind, Records};
 use crate::domain::names::{NameIndex, quote};
 use crate::domain::stable::STAT_NAMES;
@@ -27,6 +28,11 @@ pub struct SpeciesEdit {
     pub found_in: Option<Vec<Place>>,
     pub growth: Option<Option<Growth>>,
     pub clear_doubtful: bool,
+    pub rank: Option<Option<String>>,
+    pub power: Option<i32>,
+    pub priority: Option<i32>,
+    pub is_special: Option<bool>,
+    pub about: Option<Option<String>>,
 }
 
 /// Changes to a skill. A field that is `None` stays as it is, or takes its default in a new skill.
@@ -37,6 +43,8 @@ pub struct SkillEdit {
     pub stats: [Option<Option<i32>>; 6],
     pub upgrades: Option<Option<String>>,
     pub combines: Option<Vec<String>>,
+    pub weight: Option<i32>,
+    pub about: Option<Option<String>>,
 }
 
 impl Mistakes {
@@ -107,7 +115,26 @@ impl Mistakes {
         }
     }
 
+    /// A new power keeps the species' priority. A first one is its priority too.
+    fn power(&mut self, old: Option<Power>, edit: &SpeciesEdit) -> Option<Power> {
+        let [value, priority] = [("power", edit.power), ("priority", edit.priority)]
+            .map(|(field, number)| self.number(field, number?, 0..=MAX_POWER));
+        if old.is_none() && edit.power.is_none() && (edit.priority.is_some() || edit.is_special.is_some()) {
+            self.note(Code::Invalid, "power", "only a species with a power has a priority, or is special");
+        }
+        let value = value.or(old.map(|old| old.value))?;
+        let old = old.unwrap_or(Power { value, priority: value, is_special: false });
+        Some(Power {
+            value,
+            priority: priority.unwrap_or(old.priority),
+            is_special: edit.is_special.unwrap_or(old.is_special),
+        })
+    }
+
     fn species(&mut self, book: &Rulebook, mut species: SpeciesDraft, edit: &SpeciesEdit) -> Entry {
+        species.power = self.power(species.power, edit);
+        species.rank = edit.rank.clone().unwrap_or(species.rank);
+        species.about = edit.about.clone().unwrap_or(species.about);
         if let Some(family) =
             edit.family.as_ref().and_then(|name| self.find("family", &book.names.families, name))
         {
@@ -121,8 +148,7 @@ impl Mistakes {
             ("maxLevel", edit.max_level.is_some()),
             ("skills", edit.skills.is_some()),
         ];
-        for (field, _) in of_synthesis.iter().filter(|(_, is_given)| *is_given && book.kind == Kind::Natural)
-        {
+        for (field, _) in of_synthesis.iter().filter(|(_, is_given)| *is_given && book.has_castes()) {
             self.note(Code::Invalid, field, format!("a species of a natural game has no {field}"));
         }
         let female_percent =
@@ -156,6 +182,11 @@ impl Mistakes {
             .combines
             .as_ref()
             .map_or(skill.combines, |names| self.skill_names("combinesFrom", book, names));
+        skill.weight = edit
+            .weight
+            .and_then(|weight| self.number("weight", weight, 0..=u16::MAX))
+            .unwrap_or(skill.weight);
+        skill.about = edit.about.clone().unwrap_or(skill.about);
         Entry::Skill(SkillDraft { level: level.unwrap_or(skill.level), combines, ..skill })
     }
 }
@@ -188,11 +219,10 @@ impl Games<'_> {
                     skills: Vec::new(),
                     found_in: Vec::new(),
                     notes: Notes::default(),
-                    castes: if book.kind == Kind::Natural {
-                        Caste::usual_pair(&name.text)
-                    } else {
-                        Vec::new()
-                    },
+                    castes: if book.has_castes() { Caste::usual_pair(&name.text) } else { Vec::new() },
+                    rank: None,
+                    power: None,
+                    about: None,
                     retired: false,
                     name,
                 },
@@ -235,6 +265,8 @@ impl Games<'_> {
                 stats: Default::default(),
                 upgrades: None,
                 combines: Vec::new(),
+                weight: 0,
+                about: None,
                 retired: false,
             };
             records.put(mistakes.skill(&game.book, skill, edit));

@@ -1,17 +1,18 @@
-//! Adding, changing and removing one rule, in a game of either kind.
+//! Adding, changing and removing one rule, in any game.
 
 use super::Games;
 use crate::app::error::Mistakes;
 use crate::app::{Code, EditBasis, Edited, Result};
 use crate::domain::game::caste_check::{MAX_LITTER, MAX_NUMBER};
-use crate::domain::game::draft::{Name, RuleDraft, SideDraft};
-use crate::domain::game::{Kind, OffspringRule, Rulebook, SpeciesName};
+use crate::domain::game::draft::{Name, RuleDraft, SideDraft, Terms};
+use crate::domain::game::{OffspringRule, Preset, Rulebook, SpeciesName};
 use crate::domain::game_records::{Edit, Entry, RecordKind, Records};
 use crate::domain::ids::RecordId;
 use crate::domain::names::{UnknownName, fold, quote};
+use crate::domain::stable::Sex;
 
-/// Changes to a rule. A field that is `None` stays as it is. A side is a species' name, or `family:` and a
-/// family's.
+/// Changes to a rule. A field that is `None` stays as it is. A side is a species' name, `family:` and a
+/// family's, or `parents:A:B`.
 #[derive(Debug, Default)]
 pub struct RuleEdit {
     pub base: Option<String>,
@@ -19,6 +20,10 @@ pub struct RuleEdit {
     pub offspring: Option<String>,
     pub min_plus: Option<i32>,
     pub link: Option<bool>,
+    pub min_child_plus: Option<i32>,
+    pub extra_plus: Option<i32>,
+    pub rank: Option<Option<String>>,
+    pub base_sex: Option<Option<Sex>>,
 }
 
 /// In a natural game, the caste that an offspring rule belongs to.
@@ -41,13 +46,17 @@ pub struct OffspringRuleEdit {
 }
 
 impl Mistakes {
-    fn kind_of_rules(&mut self, book: &Rulebook, kind: Kind) -> Option<()> {
-        let other = if kind == Kind::Natural { "rule" } else { "offspringRule" };
+    fn kind_of_rules(&mut self, book: &Rulebook, kind: Preset) -> Option<()> {
+        let other = if kind == Preset::Natural { "rule" } else { "offspringRule" };
         let message = format!(
             "the rules of a {} game are changed by {other}Add, {other}Update and {other}Remove",
-            book.kind.as_str()
+            book.mechanics.nearest_preset().as_str()
         );
-        if book.kind == kind { Some(()) } else { self.add(Code::Invalid, "game", message) }
+        if book.mechanics.nearest_preset() == kind {
+            Some(())
+        } else {
+            self.add(Code::Invalid, "game", message)
+        }
     }
 
     fn species_name(&mut self, field: &str, book: &Rulebook, name: &str) -> Option<Name> {
@@ -60,6 +69,10 @@ impl Mistakes {
             SideDraft::Family(name) => self
                 .find(field, &book.names.families, &name.text)
                 .map(|family| SideDraft::Family(Name::from(&book[family].name))),
+            SideDraft::ChildOf(parents) => {
+                let [one, other] = parents.map(|name| self.species_name(field, book, &name.text));
+                Some(SideDraft::child_of([one?, other?]))
+            }
         }
     }
 
@@ -74,6 +87,17 @@ impl Mistakes {
         Some(rule)
     }
 
+    fn terms(&mut self, book: &Rulebook, old: Terms, edit: &RuleEdit) -> Terms {
+        let mut plus = |field: &str, plus: Option<i32>| self.number(field, plus?, 0..=book.birth.max_plus);
+        Terms {
+            min_child_plus: plus("minChildPlus", edit.min_child_plus).unwrap_or(old.min_child_plus),
+            extra_plus: plus("extraPlus", edit.extra_plus).unwrap_or(old.extra_plus),
+            rank: edit.rank.clone().unwrap_or(old.rank),
+            base_sex: edit.base_sex.unwrap_or(old.base_sex),
+            is_offered: book.has_offers(),
+        }
+    }
+
     fn put_rule(
         &mut self,
         book: &Rulebook,
@@ -86,6 +110,7 @@ impl Mistakes {
         let offspring = edit.offspring.as_ref().and_then(|name| self.species_name("offspring", book, name));
         let min_plus = edit.min_plus.map(|plus| self.number("minPlus", plus, 0..=book.birth.max_plus));
         let entry = Entry::Rule(RuleDraft {
+            terms: self.terms(book, old.as_ref().map(|old| old.terms.clone()).unwrap_or_default(), edit),
             base: base.or(old.clone().map(|old| old.base))?,
             mate: mate.or(old.clone().map(|old| old.mate))?,
             min_plus: min_plus.unwrap_or(Some(old.as_ref().map_or(0, |old| old.min_plus)))?,
@@ -137,7 +162,7 @@ impl Games<'_> {
     /// The edit must have both sides and the offspring.
     pub async fn add_rule(&self, basis: &EditBasis, edit: &RuleEdit) -> Result<Edited> {
         self.edit_game(basis, |game, records, mistakes| {
-            mistakes.kind_of_rules(&game.book, Kind::Synthesis)?;
+            mistakes.kind_of_rules(&game.book, Preset::Synthesis)?;
             mistakes.put_rule(&game.book, records, None, edit)
         })
         .await
@@ -165,7 +190,7 @@ impl Games<'_> {
         edit: impl FnOnce(&Rulebook, &str, &mut Vec<OffspringRule>, &mut Mistakes) -> Option<()>,
     ) -> Result<Edited> {
         self.edit_game(basis, |game, records, mistakes| {
-            mistakes.kind_of_rules(&game.book, Kind::Natural)?;
+            mistakes.kind_of_rules(&game.book, Preset::Natural)?;
             let found = mistakes.record(
                 "species",
                 (RecordKind::Species, &game.book.names.species),

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use crate::app::error::Mistakes;
 use crate::app::{App, Code, Error, Result, Session, compute, limits, now};
 use crate::domain::game::draft::Draft;
-use crate::domain::game::{Fault, Game, Kind, Rulebook};
+use crate::domain::game::{Fault, Game, Mechanics, Rulebook};
 use crate::domain::game_records::{Key, RecordKind, Records, Succession, order};
 use crate::domain::ids::{AccountId, GameId};
 use crate::store::{Change, GameHead, Store, Transaction};
@@ -81,6 +81,7 @@ fn unsound(faults: Vec<Fault>) -> Error {
 impl Session {
     /// A game that does not exist is created with `new_id`, if the write saves something.
     pub(in crate::app) async fn begin_game(&self, slug: &str, new_id: GameId) -> Result<GameWrite> {
+        self.app.install_if_built_in(self.store(), slug).await?;
         self.app.begin_game(self.store(), slug, new_id).await
     }
 }
@@ -128,13 +129,23 @@ impl GameWrite {
         Ok(self.head)
     }
 
-    /// A game keeps its kind, because its animals have what only that kind knows.
-    pub fn check_kind(&self, new: Kind) -> Result<()> {
-        let Some(old) = self.records.settings().filter(|old| old.kind != new) else { return Ok(()) };
+    /// A game keeps its mechanics, because its animals have what only those know. What becomes of parents may change.
+    pub fn check_mechanics(&self, new: &Mechanics) -> Result<()> {
+        let Some(old) = self.records.settings().map(|settings| &settings.mechanics) else { return Ok(()) };
+        let Some(((axis, was), _)) = old.axes().into_iter().zip(new.axes()).find(|(old, new)| old != new)
+        else {
+            return Ok(());
+        };
         let slug = &self.slug;
-        let kind = old.kind.as_str();
-        let message =
-            format!("{slug} is a {kind} game, and cannot become one of another kind; choose a new slug");
+        let message = match old.has_castes() == new.has_castes() {
+            true => {
+                format!("{slug} has {axis} = \"{was}\", and a game cannot change that; choose a new slug")
+            }
+            false => format!(
+                "{slug} is a {} game, and cannot become one of another kind; choose a new slug",
+                old.nearest_preset().as_str()
+            ),
+        };
         Err(Error::user(Code::Conflict, ["game"], message))
     }
 
@@ -167,7 +178,7 @@ impl GameWrite {
     /// Makes `new` the game's records, which must be sound, and logs the change. What they lack is retired.
     pub async fn save(&mut self, new: &Records, by: Authorship) -> Result<Option<Change>> {
         let Succession { draft, ids, renames } = Succession::new(self.game.as_deref(), new, &self.retired);
-        self.check_kind(draft.kind)?;
+        self.check_mechanics(&draft.mechanics)?;
         let book = Rulebook::new(&draft).map_err(unsound)?;
 
         let old = self.game.as_ref().map(|game| Draft::of(&game.book)).unwrap_or_default();

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use super::Pedigrees;
 use super::herds::looped;
+use crate::app::animals::parent_species::note_parent_species;
 use crate::app::births::{self, natural};
 use crate::app::error::Mistakes;
-use crate::app::{Code, Error, Result, compute, limits};
+use crate::app::{Code, Error, Result, StatsInput, compute, limits};
+use crate::domain::breeding::drawn::{Chances, Keeper};
 use crate::domain::breeding::{Pair, Prospect, prospects};
 use crate::domain::deadline::Deadline;
-use crate::domain::game::{Game, Kind};
+use crate::domain::game::Game;
 use crate::domain::ids::{AnimalId, StableId};
 use crate::domain::pedigree::{Direction, Kinship, Lineage};
-use crate::domain::stable::Animal;
+use crate::domain::stable::{Animal, Sex, Traits};
 
 /// Up to this many animals, the work takes less time than handing it to another thread.
 const SMALL_LINEAGE: usize = 500;
@@ -22,6 +24,51 @@ pub struct Pairing {
     pub game: Arc<Game>,
     pub outcomes: Vec<Prospect>,
     pub obstacles: Vec<String>,
+    /// `None` if one of them is of another game.
+    pub parents: Option<[Traits; 2]>,
+}
+
+/// What an egg must have, as a user writes it.
+#[derive(Debug, Default)]
+pub struct EggQuery {
+    pub skills: Vec<String>,
+    pub max_other_skills: Option<i32>,
+    pub sex: Option<Sex>,
+    pub min_stats: StatsInput,
+    pub boost: bool,
+}
+
+impl Pairing {
+    /// The chance that one of the pair's eggs has what is wanted.
+    pub fn odds(&self, query: &EggQuery) -> Result<f64> {
+        let book = &self.game.book;
+        let no_draws = || {
+            Error::user(
+                Code::Invalid,
+                [],
+                format!("no {} passes by chance in {}", book.skill_word().one, self.game.slug),
+            )
+        };
+        let chances = Chances::of(book).ok_or_else(no_draws)?;
+        let mut mistakes = Mistakes::default();
+        let keeper = Keeper {
+            skills: mistakes.known_skills(book, &query.skills),
+            max_other_skills: mistakes.max_other_skills(book, query.max_other_skills),
+            min_stats: mistakes.stats(book, query.min_stats),
+            sex: query.sex.filter(|_| book.has_sexes()),
+        };
+        if keeper.sex.is_some_and(|sex| sex.opposite().is_none()) {
+            mistakes.note(Code::Invalid, "sex", "an egg is male or female");
+        }
+        let is_boosted = mistakes.boost(book, query.boost);
+        mistakes.check()?;
+        let child = self.outcomes.first().and_then(|outcome| outcome.species);
+        Ok(self
+            .parents
+            .as_ref()
+            .zip(child)
+            .map_or(0.0, |(parents, child)| keeper.odds(chances, parents.each_ref(), child, is_boosted)))
+    }
 }
 
 pub(in crate::app) fn out_of_time() -> Error {
@@ -94,7 +141,7 @@ impl Pedigrees<'_> {
         let mate = mistakes.find("mate", &book.names.species, mate);
         let plus = mistakes.plus(book, plus);
         let (base, mate) = mistakes.finish(base.zip(mate))?;
-        Ok(Pair { base, mate, plus, link })
+        Ok(Pair::of_species(book, [base, mate], plus, link))
     }
 
     pub async fn pairing(&self, [base, mate]: [&Animal; 2], link: bool) -> Result<Pairing> {
@@ -102,10 +149,15 @@ impl Pedigrees<'_> {
         let game = stable.game.clone();
         let mut obstacles = Vec::from_iter(births::apart([base, mate]));
         let Some((base, mate)) = base.seen_in(&game).zip(mate.seen_in(&game)) else {
-            return Ok(Pairing { game, outcomes: Vec::new(), obstacles });
+            return Ok(Pairing { game, outcomes: Vec::new(), obstacles, parents: None });
         };
+        let mut parents = [base, mate];
+        if game.book.asks_for_grandparents() {
+            note_parent_species(&mut self.store().read().await?, parents.iter_mut().collect()).await?;
+        }
+        let [base, mate] = parents;
         let mut reasons = births::obstacles(&game.book, [&base, &mate]);
-        if game.book.kind == Kind::Natural && obstacles.is_empty() {
+        if game.book.has_castes() && obstacles.is_empty() {
             reasons.extend(
                 natural::obstacles(&mut self.store().snapshot().await?, &stable, [&base, &mate]).await?,
             );
@@ -115,6 +167,7 @@ impl Pedigrees<'_> {
             outcomes: prospects::of_animals(&game.book, &base.traits, &mate.traits, link),
             obstacles,
             game,
+            parents: Some([base.traits, mate.traits]),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{PlanChoice, Plans};
 use crate::app::error::Mistakes;
-use crate::app::games::builtin;
+use crate::app::games::{builtin, check_has_no_castes};
 use crate::app::{Code, Error, PlanQuery, Planned, Result, SavedPlan, StableRef, limits};
 use crate::domain::deadline::Deadline;
 use crate::domain::draw::{self, Format, Picture};
@@ -76,7 +76,14 @@ pub fn read_plan_offline(text: &str) -> Result<CheckedPlanFile> {
 
 impl Plans<'_> {
     async fn check_text(&self, game: Arc<Game>, text: &str) -> Result<CheckedPlanFile> {
-        crate::app::games::check_synthesis(&game, "plan files")?;
+        check_has_no_castes(&game, "plan files")?;
+        if !game.book.has_plan_files() {
+            return Err(Error::user(
+                Code::Invalid,
+                [],
+                format!("{} has no plan files, because they cannot say what an egg must have", game.slug),
+            ));
+        }
         if text.len() > syntax::MAX_BYTES {
             return Err(Error::user(
                 Code::Limit,

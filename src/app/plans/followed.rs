@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::app::animals::parent_species::note_parent_species;
 use crate::app::stables::write::StableWrite;
 use crate::app::{PlanQuery, Result, StableView};
 use crate::domain::breeding::Bred;
@@ -37,6 +38,7 @@ impl StableReader<'_> {
         let animals = stored.into_iter().filter(|animal| animal.game.id == self.view.game.id).collect();
         let mut animals = StoredAnimal::into_animals(animals, &self.view.game)?;
         animals.retain(|animal| animal.stable == self.view.stable.id);
+        note_parent_species(self.db, animals.iter_mut().collect()).await?;
         Ok(animals)
     }
 
@@ -74,6 +76,10 @@ impl StableReader<'_> {
         just_bred: &HashSet<AnimalId>,
     ) -> Result<()> {
         let Followed { stored, plan, record } = followed;
+        // A plan that counts eggs goes by the animals that are there, and keeps no record.
+        if plan.hatching.is_some() {
+            return Ok(());
+        }
         let recorded = Vec::from_iter(record.steps.values().map(|done| done.birth));
         let existing = self.db.births(self.account, &recorded).await?;
         let existing: HashSet<BirthId> = existing.iter().map(|birth| birth.id).collect();
@@ -134,6 +140,9 @@ impl StableWrite {
         ticked: Option<SavedPlanId>,
         witness: Witness,
     ) -> Result<()> {
+        if self.game.book.counts_eggs() {
+            return Ok(());
+        }
         let view = self.view();
         let mut reader = self.reader(&view);
         let species: HashSet<_> = births.iter().map(|bred| bred.child.traits.species).collect();

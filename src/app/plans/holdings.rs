@@ -1,13 +1,14 @@
 //! What a plan starts from: a stable, or the animals that a visitor lists.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Plans;
+use crate::app::animals::parent_species::note_parent_species;
 use crate::app::error::Mistakes;
 use crate::app::stables::sources::gifts_left;
 use crate::app::{Code, Error, NewAnimal, Result, StableView, limits};
-use crate::domain::game::{Game, Kind, Rulebook, SpeciesIx};
+use crate::domain::game::{Couple, Game, Rulebook, SpeciesIx};
 use crate::domain::ids::AccountId;
 use crate::domain::planner::means::{KeyWorld, Means};
 use crate::domain::stable::{Animal, Stable, Status};
@@ -24,8 +25,14 @@ pub(super) struct Holdings {
     pub gifts: Vec<String>,
 }
 
-fn most_animals(book: &Rulebook) -> usize {
-    if book.kind == Kind::Natural { limits::ANIMALS_PER_NATURAL_PLAN } else { limits::ANIMALS_PER_PLAN }
+pub(super) fn most_animals(book: &Rulebook) -> usize {
+    if book.has_castes() {
+        limits::ANIMALS_PER_NATURAL_PLAN
+    } else if book.counts_eggs() {
+        limits::ANIMALS_PER_EGG_PLAN
+    } else {
+        limits::ANIMALS_PER_PLAN
+    }
 }
 
 /// The game's species that are in a library, and those that are not, each in the game's order.
@@ -49,7 +56,7 @@ impl Holdings {
                 mistakes.note(Code::Conflict, "tag", "an earlier animal of the list has this tag");
             }
             for (field, parent) in [("sire", &input.sire), ("dam", &input.dam)] {
-                if parent.is_some() && game.book.kind == Kind::Natural {
+                if parent.is_some() && game.book.has_castes() {
                     mistakes.note(
                         Code::Invalid,
                         field,
@@ -59,6 +66,16 @@ impl Holdings {
             }
         }
         mistakes.check()?;
+        let species_by_tag: HashMap<String, SpeciesIx> = animals
+            .iter()
+            .filter(|animal| !animal.tag.is_empty())
+            .map(|animal| (animal.tag.clone(), animal.traits.species))
+            .collect();
+        for (animal, input) in animals.iter_mut().zip(inputs) {
+            let [sire, dam] =
+                [&input.sire, &input.dam].map(|tag| species_by_tag.get(tag.as_ref()?.trim()).copied());
+            animal.traits.parent_species = sire.zip(dam).map(|both| Couple::new(both.into()));
+        }
         for (animal, number) in animals.iter_mut().zip(1_usize..).filter(|(animal, _)| animal.tag.is_empty())
         {
             let mut numbers = (number..).step_by(inputs.len()).map(|number| number.to_string());
@@ -86,7 +103,9 @@ impl Plans<'_> {
             let message = format!("plans take stables of at most {most} active animals");
             return Err(Error::user(Code::Limit, ["stable"], message));
         }
-        Ok(StoredAnimal::into_animals(stored, &stable.game)?)
+        let mut animals = StoredAnimal::into_animals(stored, &stable.game)?;
+        note_parent_species(&mut db, animals.iter_mut().collect()).await?;
+        Ok(animals)
     }
 
     /// The species that a stable has had: those of its last save's library, and of its animals since then.

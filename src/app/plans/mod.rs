@@ -1,5 +1,6 @@
 //! Planning, and what a stable could do next.
 
+mod egg_terms;
 pub mod files;
 mod followed;
 mod holdings;
@@ -8,6 +9,7 @@ pub mod query;
 mod replan;
 pub mod saved;
 pub mod shown;
+mod step_orders;
 mod warnings;
 
 use std::sync::Arc;
@@ -20,13 +22,13 @@ pub use self::saved::{IfNeeded, needed_by};
 pub use self::shown::PlanChoice;
 use self::warnings::Rivals;
 use super::error::Mistakes;
-use super::games::check_synthesis;
+use super::games::check_has_no_castes;
 use super::pedigrees::inbreeding::ancestry;
 use super::{Code, DEFAULT_GAME, Error, PlanQuery, Result, StableView, limits, subject};
 use crate::domain::breeding;
 use crate::domain::deadline::Deadline;
-use crate::domain::game::{Game, Kind, SpeciesIx};
-use crate::domain::planner::{Breedable, Objective, Plan, Unreachable, litters};
+use crate::domain::game::{Game, SpeciesIx};
+use crate::domain::planner::{Breedable, Objective, Plan, SpeciesPair, Unreachable, litters};
 use crate::domain::stable::{Animal, Traits};
 
 subject! {
@@ -62,10 +64,18 @@ pub enum Comparison {
 }
 
 impl Plans<'_> {
+    /// The game that a query is about.
+    pub async fn game_of(&self, query: &PlanQuery) -> Result<Arc<Game>> {
+        match &query.stable {
+            Some(reference) => Ok(self.stables().existing(reference.into()).await?.game),
+            None => self.games().existing(query.game.as_deref().unwrap_or(DEFAULT_GAME)).await,
+        }
+    }
+
     /// The game of a query, its stable, and what it starts from.
     async fn setting(&self, query: &PlanQuery) -> Result<(Arc<Game>, Option<StableView>, Holdings)> {
         let Some(reference) = &query.stable else {
-            let game = self.games().existing(query.game.as_deref().unwrap_or(DEFAULT_GAME)).await?;
+            let game = self.game_of(query).await?;
             let holdings =
                 query.animals.as_ref().map(|inputs| Holdings::of_visitor(&game, inputs)).transpose()?;
             return Ok((game, None, holdings.unwrap_or_default()));
@@ -88,8 +98,8 @@ impl Plans<'_> {
         let (request, time) = query.check(&game.book, &holdings, None)?;
         let query = query.naming_ids(stable.as_ref(), &request);
         let shared = game.clone();
-        let mut answer = match game.book.kind {
-            Kind::Synthesis => {
+        let mut answer = match game.book.has_castes() {
+            false => {
                 let planner = self.games().planner(&game).await?;
                 let job = move |deadline: &Deadline| {
                     let mut plans = planner.plan(&shared.book, &request, deadline)?;
@@ -100,7 +110,7 @@ impl Plans<'_> {
                 };
                 self.compute(time, job).await?
             }
-            Kind::Natural => {
+            true => {
                 let may_speak = breeding::forebears_of_speakers(&game.book);
                 let ids: Vec<_> = (holdings.animals.iter())
                     .filter(|animal| may_speak[animal.traits.species.get()])
@@ -112,7 +122,7 @@ impl Plans<'_> {
                     .await?
             }
         };
-        if let (Ok(plans), Some(view), Kind::Synthesis) = (&mut answer, &stable, game.book.kind) {
+        if let (Ok(plans), Some(view), true) = (&mut answer, &stable, game.book.can_save_plans()) {
             self.add_warnings(plans, view, &holdings.animals).await?;
         }
         let listed_animals = if stable.is_none() { holdings.animals.into() } else { Arc::default() };
@@ -134,14 +144,49 @@ impl Plans<'_> {
 
     /// The active animals, and every species that two of them give as they are.
     pub async fn breedable(&self, stable: &StableView, link: bool) -> Result<(Vec<Animal>, Vec<Breedable>)> {
-        check_synthesis(&stable.game, "this list; ask for an animal's mates")?;
+        check_has_no_castes(&stable.game, "this list; ask for an animal's mates")?;
         let animals = self.farm(stable).await?;
+        let most = limits::ANIMALS_PER_LIST_OF_PAIRS;
+        if animals.len() > most {
+            return Err(Error::user(
+                Code::Limit,
+                [],
+                format!("all pairs are listed only for a stable of at most {most} active animals"),
+            ));
+        }
         let planner = self.games().planner(&stable.game).await?;
         let game = stable.game.clone();
         let job = move |_: &_| {
             let traits: Vec<&Traits> = animals.iter().map(|animal| &animal.traits).collect();
             let breedable = planner.breedable(&game.book, &traits, link);
             (animals, breedable)
+        };
+        self.compute(limits::USUAL_PLAN_TIME, job).await
+    }
+
+    /// The stable's active animals, and the pairs of species that give one, those that it owns first.
+    pub async fn pairs_for(
+        &self,
+        stable: &StableView,
+        species: &str,
+    ) -> Result<(Vec<Animal>, Vec<SpeciesPair>)> {
+        check_has_no_castes(&stable.game, "this list; ask for the rules that give a species")?;
+        let game = stable.game.clone();
+        let species = game
+            .book
+            .names
+            .species
+            .find(species)
+            .map_err(|unknown| Error::user(Code::NotFound, ["species"], unknown))?;
+        let animals = self.farm(stable).await?;
+        let planner = self.games().planner(&game).await?;
+        let job = move |_: &Deadline| {
+            let pairs = planner.pairs_for(
+                &game.book,
+                species,
+                &Vec::from_iter(animals.iter().map(|animal| &animal.traits)),
+            );
+            (animals, pairs)
         };
         self.compute(limits::USUAL_PLAN_TIME, job).await
     }
@@ -154,7 +199,7 @@ impl Plans<'_> {
         catchable: bool,
         objective: Objective,
     ) -> Result<(Vec<Plan>, bool)> {
-        check_synthesis(&stable.game, "this search; ask for a plan")?;
+        check_has_no_castes(&stable.game, "this search; ask for a plan")?;
         let mut mistakes = Mistakes::default();
         let count = mistakes.number("first", count, 1..=limits::NEW_SPECIES);
         let count = mistakes.finish(count)?;

@@ -1,14 +1,16 @@
 //! Plays the steps of a plan as simulated births.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use uuid::Uuid;
 
 use super::saved::just_deleted;
 use super::shown::PlanChoice;
+use super::step_orders::{order_for_step, settle_opposite_sexes};
 use super::{Comparison, Plans};
+use crate::app::animals::parent_species::note_parent_species;
 use crate::app::stables::write::{Attempt, StableWrite, first_answer_is_gone};
-use crate::app::{BirthOrder, Code, Error, PlanQuery, Result, SavedPlan};
+use crate::app::{Code, Error, PlanQuery, Result, SavedPlan};
 use crate::domain::breeding::{Bred, Parent, draw_sex};
 use crate::domain::ids::{AnimalId, BirthId};
 use crate::domain::planner::{Cast, DoneStep, Monster, Progress, Record, Setback, Witness};
@@ -85,10 +87,10 @@ impl StableWrite {
         // Catching the results that are not bred counts as a step after the last.
         let results_to_catch =
             if positions.len() < most_steps { progress.results_to_catch() } else { Vec::new() };
-        let Progress { current: plan, mut animals, mut record, .. } = progress;
+        let Progress { current: mut plan, mut animals, mut record, .. } = progress;
         let parents = positions.iter().flat_map(|&position| plan.steps[position].parents());
         let is_to_catch = |&monster: &usize| plan.monsters[monster].is_wild() && animals[monster].is_none();
-        let catches = parents.filter(is_to_catch).count() + results_to_catch.len();
+        let catches = HashSet::<usize>::from_iter(parents.filter(is_to_catch)).len() + results_to_catch.len();
         self.check_room(positions.len() + catches).await?;
 
         let mut births = Vec::new();
@@ -96,17 +98,27 @@ impl StableWrite {
         for position in positions {
             let step = plan.steps[position];
             let base = self.parent(animals[step.base].take(), &plan.monsters[step.base]).await?;
-            let mate = self.parent(animals[step.mate].take(), &plan.monsters[step.mate]).await?;
+            let other_sex = base.animal.traits.sex.opposite().filter(|_| plan.hatching.is_some());
+            let mate = Monster {
+                sex: plan.monsters[step.mate].sex.or(other_sex),
+                ..plan.monsters[step.mate].clone()
+            };
+            let mate = self.parent(animals[step.mate].take(), &mate).await?;
             let mut parents = [base, mate];
             for (parent, monster) in parents.iter_mut().zip(step.parents()) {
                 let trained = plan.monsters[monster].train(&game.book, &mut parent.animal.traits);
                 trained.map_err(|reason| Error::Internal(format!("a rehearsed step failed: {reason:?}")))?;
             }
-            let sex = plan.monsters[step.offspring].sex;
-            let bred =
-                self.breed(parents, &BirthOrder { link: step.link, sex, ..BirthOrder::default() }).await?;
+            let order = order_for_step(&game.book, &plan, position, &mut parents)?;
+            let bred = self.breed(parents, &order).await?;
             record.steps.insert(position, DoneStep::of(&bred));
             animals[step.offspring] = Some(bred.child.clone());
+            if plan.hatching.is_some() {
+                for (monster, parent) in step.parents().into_iter().zip(&bred.parents) {
+                    animals[monster] = Some(parent.clone());
+                }
+                settle_opposite_sexes(&mut plan, &animals);
+            }
             reached = step.offspring;
             births.push(bred);
         }
@@ -171,8 +183,9 @@ impl Plans<'_> {
             return Err(Error::user(Code::Conflict, [], "the game's rules have just changed; try again"));
         }
         let owned = Vec::from_iter(plan.monsters.iter().filter_map(Monster::animal));
-        let named: HashMap<AnimalId, Animal> =
-            write.animals(&owned).await?.into_iter().map(|animal| (animal.id, animal)).collect();
+        let mut owned = write.animals(&owned).await?;
+        note_parent_species(&mut write.db, owned.iter_mut().collect()).await?;
+        let named: HashMap<AnimalId, Animal> = owned.into_iter().map(|animal| (animal.id, animal)).collect();
         let cast = Cast { named, ..Cast::default() };
         let progress =
             Progress::of(&view.game.book, plan, &planned.query.goal(view, plan), Record::default(), &cast);
@@ -232,7 +245,9 @@ impl Plans<'_> {
         }
         let performance = write.play(saved.progress, step.map_or(usize::MAX, |_| 1)).await?;
         let stored = write.db.saved_plan(write.stable.account, own.id).await?.ok_or_else(just_deleted)?;
-        write.save_with_record(&stored, &performance.record).await?;
+        if !write.game.book.counts_eggs() {
+            write.save_with_record(&stored, &performance.record).await?;
+        }
         write.credit_births(&performance.births, Some(own.id), Witness::User).await?;
         write.commit_performance(performance, attempt.as_ref()).await
     }

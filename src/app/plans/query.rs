@@ -1,5 +1,6 @@
 //! A request for a plan as a user writes it, and its checks.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -8,9 +9,10 @@ use super::holdings::Holdings;
 use crate::app::error::Mistakes;
 use crate::app::{Code, NewAnimal, Result, StableView, limits};
 use crate::domain::formats::roster::Wanted;
-use crate::domain::game::{Kind, Rulebook, SpeciesIx, is_default};
+use crate::domain::game::{Rulebook, SpeciesIx, is_default};
 use crate::domain::ids::{AnimalId, StableId};
 use crate::domain::names::{fold, quote};
+use crate::domain::planner::eggs::MAX_WANTED_SKILLS;
 use crate::domain::planner::means::ticked_offers;
 use crate::domain::planner::{MAX_SKILL_LINES, Objective, Owned, Plan, Policy, Request, Wish, skill_lines};
 use crate::domain::stable::{Animal, Sex};
@@ -45,6 +47,15 @@ pub struct PlanQuery {
     pub meat: Option<i32>,
     #[serde(skip_serializing_if = "is_default")]
     pub also_wanted: Vec<Wanted>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_other_skills: Option<i32>,
+    /// The least value of each stat that is wanted, by its name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub min_stats: BTreeMap<String, i32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub boost: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub change_sex: bool,
     /// In place of a stable. Such a plan cannot be saved.
     #[serde(skip)]
     pub animals: Option<Vec<NewAnimal>>,
@@ -75,6 +86,10 @@ impl Default for PlanQuery {
             objective: Objective::Steps,
             meat: None,
             also_wanted: Vec::new(),
+            max_other_skills: None,
+            min_stats: BTreeMap::new(),
+            boost: false,
+            change_sex: false,
             animals: None,
         }
     }
@@ -94,12 +109,25 @@ impl Mistakes {
     /// `species` is the one that `wanted` names, if the game has it.
     fn wish(&mut self, book: &Rulebook, wanted: &Wanted, species: Option<SpeciesIx>) -> Option<Wish> {
         let plus = self.plus(book, wanted.plus.unwrap_or(0));
-        let sex = wanted.sex;
-        if sex.is_some_and(|sex| sex == Sex::Unknown || sex == Sex::Neuter && book.kind == Kind::Synthesis) {
+        let sex = wanted.sex.filter(|_| book.has_sexes());
+        if sex.is_some_and(|sex| sex == Sex::Unknown || sex == Sex::Neuter && !book.has_castes()) {
             self.note(Code::Invalid, "sex", "the target's sex is male or female");
         }
         let skills = self.at_most("skills", &wanted.skills, limits::WANTED_SKILLS);
         let skills = self.find_all("skills", &book.names.skills, skills);
+        let most =
+            if book.counts_eggs() { MAX_WANTED_SKILLS } else { usize::MAX }.min(book.birth.max_skills.into());
+        if !book.has_skill_lines() && !book.has_castes() && skills.len() > most {
+            self.note(
+                Code::Limit,
+                "skills",
+                format!(
+                    "a plan of this game can ask for at most {}, not {}",
+                    book.skill_word().counted(most),
+                    skills.len()
+                ),
+            );
+        }
         Some(Wish { species: species?, plus, sex, skills })
     }
 }
@@ -112,7 +140,13 @@ impl PlanQuery {
     /// Those of the query's wishes that have no mistake.
     fn wishes(&self, book: &Rulebook, target: Option<SpeciesIx>, mistakes: &mut Mistakes) -> Vec<Wish> {
         let mut wishes = Vec::from_iter(mistakes.wish(book, &self.first_wanted(), target));
-        if book.kind == Kind::Natural && !self.also_wanted.is_empty() {
+        if book.counts_eggs() && !self.also_wanted.is_empty() {
+            mistakes.note(
+                Code::Invalid,
+                "alsoWanted",
+                "a plan that counts eggs has one target; its parents can serve the next plan too",
+            );
+        } else if book.has_castes() && !self.also_wanted.is_empty() {
             mistakes.note(
                 Code::Invalid,
                 "alsoWanted",
@@ -132,7 +166,7 @@ impl PlanQuery {
 
     /// Checks the objective, and gives the meat score.
     fn checked_meat(&self, book: &Rulebook, mistakes: &mut Mistakes) -> Option<u16> {
-        let Some(guide) = book.guide.as_ref().filter(|_| book.kind == Kind::Synthesis) else {
+        let Some(guide) = book.guide.as_ref().filter(|_| !book.has_castes()) else {
             let lack =
                 format!("the game {} does not say where its monsters are met or how they grow", book.name);
             if self.objective == Objective::Effort {
@@ -185,7 +219,7 @@ impl PlanQuery {
             self.level.and_then(|level| mistakes.number("level", level, birth.min_level..=birth.max_level));
         request.level = level.unwrap_or(birth.min_level);
         request.combine = self.combine;
-        request.link = self.link;
+        request.link = self.link && book.has_link();
         request.fresh = self.fresh;
         request.breed_cost =
             mistakes.number("breedCost", self.breed_cost, 0..=limits::STEP_COST).unwrap_or(1);
@@ -196,6 +230,7 @@ impl PlanQuery {
         request.meat = self.checked_meat(book, &mut mistakes);
         request.means = holdings.means.clone();
         request.owned = self.owned(stable, &holdings.animals, &mut mistakes);
+        request.eggs = self.egg_terms(book, &request.owned, &mut mistakes);
         let partners = stable.map_or(&[][..], |view| &view.stable.playthrough.partners);
         request.owned.extend(ticked_offers(book, request.edition, &holdings.gifts, partners));
         let most_ms = limits::PLAN_TIME.as_millis() as u64;
@@ -242,7 +277,7 @@ impl PlanQuery {
         let wishes = plan.results().zip(wanted).map(|((result, _), wanted)| Wish {
             species: plan.monsters[result].species,
             plus: wanted.plus.and_then(|plus| plus.try_into().ok()).unwrap_or(0),
-            sex: wanted.sex,
+            sex: wanted.sex.filter(|_| book.has_sexes()),
             skills: wanted.skills.iter().filter_map(|name| names.skills.get(name)).collect(),
         });
         Request {

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use super::Plans;
 use super::followed::{Followed, StableReader};
+use super::holdings::most_animals;
 use super::warnings::{self, Rivals};
 use crate::app::error::Mistakes;
 use crate::app::stables::sources::gifts_left;
 use crate::app::stables::write::StableWrite;
-use crate::app::{Code, Error, GamePlan, Result, StableView, limits};
+use crate::app::{Code, Error, GamePlan, PlanQuery, Result, StableView, limits};
 use crate::domain::ids::{AnimalId, BirthId, SavedPlanId};
 use crate::domain::names::{list, quote};
-use crate::domain::planner::{Cast, Progress};
+use crate::domain::planner::{Cast, Plan, Progress, rounded};
 use crate::domain::stable::{Animal, Removable};
 use crate::store::StoredPlan;
 
@@ -27,6 +28,8 @@ pub struct SavedPlan {
     pub progress: Progress,
     /// What the player should know, although the plan can be played.
     pub warnings: Vec<String>,
+    /// The request that it answers.
+    pub(super) query: PlanQuery,
 }
 
 /// What becomes of a request to take away an animal that a saved plan needs.
@@ -47,6 +50,20 @@ impl SavedPlan {
     pub fn problems(&self) -> Vec<String> {
         let describe = |&setback| self.progress.describe(&self.plan.game.book, setback);
         self.progress.setbacks.iter().map(describe).collect()
+    }
+
+    /// What its open steps and their catches are expected to cost.
+    pub fn expected_cost_left(&self) -> f64 {
+        self.progress.expected_cost_left(self.query.breed_cost.into(), self.query.catch_cost.into())
+    }
+
+    /// A sentence on a plan that [`Plans::cheaper_than`] has found.
+    pub fn describe_cheaper(&self, cheaper: &Plan) -> String {
+        format!(
+            "With what you have now there is a cheaper plan: it is expected to cost {}, and the rest of this one {}.",
+            rounded(cheaper.costs()[0]),
+            rounded(self.expected_cost_left())
+        )
     }
 
     /// The animals at hand that its open steps count on.
@@ -123,15 +140,21 @@ impl StableReader<'_> {
         let named = self.animals_by_id(&Vec::from_iter(followed.named_animals())).await?;
         let Followed { stored, plan, record } = followed;
 
-        let wild = plan.monsters.iter().filter(|monster| monster.is_wild());
+        // In a plan that counts eggs, a new animal can take the part of a bred monster too, and stays free for other plans.
+        let counts_eggs = plan.hatching.is_some();
+        let wild = plan
+            .monsters
+            .iter()
+            .filter(|monster| monster.is_wild() || counts_eggs && monster.animal().is_none());
         let species: HashSet<_> = wild.map(|monster| view.game.species_id(monster.species)).collect();
         // A plan that is only a catch uses nothing up, and stays done when its result goes on to breed.
         let is_only_a_catch = plan.steps.is_empty();
-        let most = limits::ANIMALS_PER_PLAN as u32;
+        let most = most_animals(&view.game.book) as u32;
         let species = Vec::from_iter(species);
         let mut newcomers = self.db.newcomers(&stored, &species, is_only_a_catch, most).await?;
         newcomers.retain(|id| {
-            (is_only_a_catch || !reserved.contains(id)) && !query.keep.contains(&id.to_string())
+            (is_only_a_catch || counts_eggs || !reserved.contains(id))
+                && !query.keep.contains(&id.to_string())
         });
         let from_save = view.stable.playthrough.places.iter().map(|&(id, _)| id).collect();
         let cast = Cast { named, newcomers: self.animals(&newcomers).await?, from_save };
@@ -145,6 +168,7 @@ impl StableReader<'_> {
             plan: Arc::new(GamePlan { game: view.game.clone(), plan, listed_animals: Arc::default() }),
             progress,
             warnings: Vec::new(),
+            query,
         })
     }
 }

@@ -8,13 +8,14 @@ use sha2::{Digest, Sha256};
 use super::followed::Followed;
 use super::{Comparison, Plans};
 use crate::app::error::Mistakes;
-use crate::app::games::check_synthesis;
+use crate::app::games::check_has_no_castes;
 use crate::app::stables::write::{Attempt, StableWrite};
 use crate::app::{Code, Error, PlanQuery, Planned, Result, SavedPlan, StableView, limits};
 use crate::domain::formats::saved_plan;
 use crate::domain::game::Game;
 use crate::domain::ids::{BirthId, SavedPlanId, StableId};
 use crate::domain::names::MAX_NAME_CHARS;
+use crate::domain::planner::eggs::Hatching;
 use crate::domain::planner::{Objective, Plan};
 use crate::store::StoredPlan;
 
@@ -46,14 +47,19 @@ pub enum PlanChoice<'a> {
 pub fn plan_fingerprint(game: &Game, plan: &Plan) -> String {
     hex::encode(Sha256::digest(saved_plan::write(
         game,
-        &Plan { lower_bound: 0.0, assumptions: Vec::new(), ..plan.clone() },
+        &Plan {
+            lower_bound: 0.0,
+            assumptions: Vec::new(),
+            hatching: plan.hatching.clone().map(Hatching::without_proofs),
+            ..plan.clone()
+        },
     )))
 }
 
 impl Planned {
     /// One plan of the answer, with the stable that it is for.
     pub(super) fn chosen(&self, choice: PlanChoice<'_>) -> Result<(&StableView, &Plan)> {
-        check_synthesis(&self.game, "plans that can be saved or played")?;
+        check_has_no_castes(&self.game, "plans that can be saved or played")?;
         let no_stable = || Error::user(Code::Invalid, ["plan", "stable"], "the plan needs a stable");
         let stable = self.stable.as_ref().ok_or_else(no_stable)?;
         let plan = match choice {
@@ -112,7 +118,9 @@ impl StableWrite {
         let births = reader.with_animals(births).await?;
         let taken: HashSet<BirthId> =
             others.iter().flat_map(|other| other.record.steps.values()).map(|done| done.birth).collect();
-        followed.record.catch_up(&followed.plan, &births, &taken);
+        if followed.plan.hatching.is_none() {
+            followed.record.catch_up(&followed.plan, &births, &taken);
+        }
 
         self.save_with_record(&followed.stored, &followed.record).await?;
         self.check_plan_count().await?;

@@ -18,6 +18,9 @@ impl Followed {
     /// What its open steps use up.
     fn claims(&self) -> Vec<Claim<'_>> {
         let Self { plan, record, .. } = self;
+        if plan.hatching.is_some() {
+            return Vec::new();
+        }
         let open_steps = plan.steps.iter().zip(record.open_steps(plan)).filter(|&(_, is_open)| is_open);
         let claim = |monster: usize| {
             record

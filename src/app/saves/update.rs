@@ -117,7 +117,7 @@ impl StableWrite {
             let pair = if monster.is_mother_the_base { [mother, father] } else { [father, mother] };
             // A save does not say whether the cable was used, but a rule that needs it does.
             let gives_it = |link| {
-                let pair = Pair::of(&pair[0].animal.traits, &pair[1].animal.traits, link);
+                let pair = Pair::of(&self.game.book, &pair[0].animal.traits, &pair[1].animal.traits, link);
                 outcome(&self.game.book, pair).species == monster.traits.species
             };
             let link = !gives_it(false) && gives_it(true);

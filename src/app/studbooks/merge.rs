@@ -147,6 +147,7 @@ impl Merge {
         for ((position, animal), roles) in animals.iter_mut().enumerate().zip(book.roles()) {
             let known = book.sexes[position].or(Some(animal.traits.sex).filter(|&sex| sex != Sex::Unknown));
             let sex = known
+                .or((!rules.has_sexes()).then_some(Sex::Neuter))
                 .or(inferred_sex(roles, self.options.hermaphrodites))
                 .or(is_stored(position).then_some(Sex::Unknown));
             animal.traits.sex = sex.unwrap_or(Sex::Unknown);
@@ -159,8 +160,10 @@ impl Merge {
         for (position, parents) in book.parents.iter().enumerate() {
             if let [Some(sire), Some(dam)] = *parents
                 && sire == dam
-                && animals[sire as usize].traits.sex == Sex::Unknown
-                && (book.sexes[sire as usize].is_some() || is_stored(sire as usize))
+                && (animals[sire as usize].traits.sex == Sex::Unknown
+                    && (book.sexes[sire as usize].is_some() || is_stored(sire as usize))
+                    || !rules.has_sexes()
+                    || rules.sex_changer().is_some())
             {
                 book.findings
                     .fault(book.lines[position], "only a hermaphrodite can be both the sire and the dam");

@@ -16,7 +16,9 @@ use crate::domain::breeding::may_be_parent;
 use crate::domain::deadline::Deadline;
 use crate::domain::findings::Finding;
 use crate::domain::formats::battery_save;
-use crate::domain::formats::studbook::{self, Column, OptionNames, Options, Remedy, Scope, Studbook};
+use crate::domain::formats::studbook::{
+    self, Column, OptionNames, Options, Remedy, Scope, Studbook, Vocabulary,
+};
 use crate::domain::game::{Fault, Game};
 use crate::domain::ids::AnimalId;
 use crate::domain::names::{list, quote};
@@ -181,6 +183,16 @@ impl StableWrite {
 }
 
 impl Studbooks<'_> {
+    /// That of the stable's game, or of the game that a new stable is to have.
+    async fn vocabulary(&self, order: &ImportOrder) -> Result<Option<Vocabulary>> {
+        let game = match (self.stables().find(order.stable.as_str().into()).await?, &order.game) {
+            (Some(view), _) => Some(view.game),
+            (None, Some(slug)) => self.games().find(slug).await?,
+            (None, None) => None,
+        };
+        Ok(game.and_then(|game| Vocabulary::of(&game.book)))
+    }
+
     /// The games whose species a file may hold by mistake, the default one first. There are none if the user has
     /// chosen a game, or if nothing names a species.
     async fn games_to_recognise(&self, book: &Studbook, order: &ImportOrder) -> Result<Vec<Arc<Game>>> {
@@ -188,7 +200,7 @@ impl Studbooks<'_> {
         if order.game.is_some() || !has_column && order.species.is_none() {
             return Ok(Vec::new());
         }
-        let mut games = self.games().list().await?;
+        let mut games = self.games().installed().await?;
         games.sort_by_key(|game| game.slug != DEFAULT_GAME);
         Ok(games)
     }
@@ -205,7 +217,7 @@ impl Studbooks<'_> {
         if battery_save::is_meant(&bytes, order.file_name.as_deref()) {
             return self.saves().import(&bytes, order).await;
         }
-        let options = order.options.clone();
+        let options = Options { vocabulary: self.vocabulary(order).await?, ..order.options.clone() };
         let read = move |_: &_| studbook::read(&bytes, &options, Scope::Everything);
         let names = order.option_names;
         let mut book =

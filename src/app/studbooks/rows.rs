@@ -137,7 +137,7 @@ impl<'a> Rows<'a> {
             };
             // A stored animal may also have skills that the game has dropped.
             let other_skills = |had: &[SkillIx]| {
-                Some(studbook::items(cell))
+                Some(studbook::skill_names(rules, cell))
                     .filter(|names| !names.iter().eq(had.iter().map(|&skill| &rules[skill].name)))
             };
             match *column {

@@ -14,7 +14,7 @@ use crate::domain::names::quote;
 use crate::store::{self, Reader};
 
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct Header {
     /// The keys of all records that have an order; only on the last page.
     pub order: Vec<Key>,

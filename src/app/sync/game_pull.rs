@@ -139,7 +139,7 @@ impl Syncing<'_> {
         let theirs = checked(theirs, changed.iter().cloned().collect()).await;
         let theirs = theirs
             .map_err(|error| if error.code().is_some() { unsound(error.to_string()) } else { error })?;
-        write.check_kind(theirs.to_draft().kind)?;
+        write.check_mechanics(&theirs.to_draft().mechanics)?;
 
         seen.keys.extend(pushed.iter().map(|edit| edit.key.clone()));
         seen.records.apply(pushed.iter().cloned());

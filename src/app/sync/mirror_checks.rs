@@ -117,6 +117,7 @@ impl Batch {
             stats: sent.stats,
             known_skills: known?,
             inherited_skills: inherited?,
+            parent_species: None,
         };
         let inbreeding = sent.inbreeding.parse().unwrap_or(f64::NAN);
         mistakes.share("inbreeding", Some(inbreeding));
@@ -205,7 +206,7 @@ impl Batch {
             )
         };
         require(
-            saved_plan::read(&self.view.game, &plan).ok_or_else(lacking)?.is_tree(),
+            saved_plan::read(&self.view.game, &plan).ok_or_else(lacking)?.is_well_formed(),
             id,
             "the plan is no tree",
         )?;

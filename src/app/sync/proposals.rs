@@ -97,7 +97,9 @@ impl Syncing<'_> {
         let new = content.applied_to(&write.records);
         let fingerprint = content.fingerprint();
         write.check_current(&new, base, "page").await?;
-        write.check_kind(new.settings().map_or(Default::default(), |settings| settings.kind))?;
+        write.check_mechanics(
+            &new.settings().map(|settings| *settings.mechanics.clone()).unwrap_or_default(),
+        )?;
         let keys = write.records.differing_keys(&new);
         checked(new, keys).await?;
 

@@ -14,7 +14,7 @@ use crate::store::StoredPlan;
 
 /// The stable as it was when the page was read.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Header {
     pub id: StableId,
     pub name: String,

@@ -1,9 +1,9 @@
 //! What the rules of a game allow a user to say about an animal.
 
 use super::may_be_parent;
-use crate::domain::game::{Kind, Rulebook, SkillIx};
+use crate::domain::game::{Rulebook, Sexes, SkillIx};
 use crate::domain::names::{UnknownName, fold};
-use crate::domain::stable::{Animal, Born, ParentRole, Parents, Sex, Traits};
+use crate::domain::stable::{Animal, Born, ParentRole, Parents, STAT_NAMES, Sex, Traits};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Impossible {
@@ -11,6 +11,8 @@ pub enum Impossible {
     AboveLevelCap { species: String, plus: u8, cap: u8 },
     #[error("an animal of a natural game has no stats")]
     Stats,
+    #[error("this game has no {0}")]
+    NoSuchStat(&'static str),
     #[error("a monster knows at most {most} skills, not {count}")]
     TooManySkills { most: u8, count: usize },
     #[error("{upgrade} replaces {precursor}, so a monster cannot know both")]
@@ -44,8 +46,13 @@ pub fn level(book: &Rulebook, traits: &Traits, level: u8) -> Result<(), Impossib
     Err(Impossible::AboveLevelCap { species: book[traits.species].name.clone(), plus: traits.plus, cap })
 }
 
-pub fn has_stats(book: &Rulebook) -> Result<(), Impossible> {
-    if book.kind == Kind::Natural { Err(Impossible::Stats) } else { Ok(()) }
+/// `stat` is a position in [`STAT_NAMES`].
+pub fn has_stat(book: &Rulebook, stat: usize) -> Result<(), Impossible> {
+    match book.has_stat(stat) {
+        true => Ok(()),
+        false if book.has_castes() => Err(Impossible::Stats),
+        false => Err(Impossible::NoSuchStat(STAT_NAMES[stat])),
+    }
 }
 
 /// Every reason why a monster cannot know all of these skills at once.
@@ -68,13 +75,14 @@ pub fn known_skills(book: &Rulebook, skills: &[SkillIx]) -> Vec<Impossible> {
 /// Checks that an animal's species has its sex, and drops a caste that is of another sex.
 pub fn settle_sex(book: &Rulebook, traits: &mut Traits) -> Result<(), Impossible> {
     let species = &book[traits.species];
+    traits.sex = book.stored_sex(traits.sex);
     let sex = traits.sex;
     let has_same_sex =
         |&caste: &u16| species.castes.get(usize::from(caste)).is_some_and(|caste| caste.sex == sex);
     traits.caste = traits.caste.filter(has_same_sex);
-    match book.kind {
-        Kind::Synthesis if sex == Sex::Neuter => Err(Impossible::Neuter),
-        Kind::Natural if sex != Sex::Unknown && book.caste(traits).is_none() => {
+    match book.mechanics.sexes {
+        Sexes::Two if sex == Sex::Neuter => Err(Impossible::Neuter),
+        Sexes::Castes if sex != Sex::Unknown && book.caste(traits).is_none() => {
             Err(Impossible::NoSuchSex { species: species.name.clone(), sex })
         }
         _ => Ok(()),
@@ -112,7 +120,8 @@ pub fn parent(parent: &Animal, role: ParentRole) -> Result<(), Impossible> {
 /// Only a hermaphrodite can fertilise itself.
 pub fn two_parents(parents: Parents, sire: Option<&Animal>) -> Result<(), Impossible> {
     let is_one_animal = parents.sire.is_some() && parents.sire == parents.dam;
-    if is_one_animal && sire.is_none_or(|sire| sire.traits.sex != Sex::Neuter) {
+    if is_one_animal && sire.is_none_or(|sire| sire.traits.sex != Sex::Neuter || !sire.game.book.has_castes())
+    {
         return Err(Impossible::SameParentTwice);
     }
     Ok(())

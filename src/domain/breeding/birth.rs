@@ -4,7 +4,8 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::natural::{self, Breeder};
-use crate::domain::game::{BirthSettings, Caste, Kind, Rulebook, SkillIx, SpeciesIx};
+use super::{Pair, chosen, extra_plus};
+use crate::domain::game::{BirthSettings, Caste, Couple, Inheritance, Rulebook, Sexes, SkillIx, SpeciesIx};
 use crate::domain::stable::{ParentRole, Sex, Stats, Traits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,20 +37,18 @@ pub enum Obstacle {
 pub fn obstacles(book: &Rulebook, base: &Traits, mate: &Traits) -> Vec<Obstacle> {
     let mut found = Vec::new();
     for (role, parent) in [(Role::Base, base), (Role::Mate, mate)] {
-        found.extend(match book.kind {
-            Kind::Synthesis => {
-                parent.sex.opposite().is_none().then_some(Obstacle::NeitherMaleNorFemale(role))
-            }
-            Kind::Natural => book.caste(parent).is_none().then_some(Obstacle::NoCaste(role)),
+        found.extend(match book.mechanics.sexes {
+            Sexes::None => None,
+            Sexes::Two => parent.sex.opposite().is_none().then_some(Obstacle::NeitherMaleNorFemale(role)),
+            Sexes::Castes => book.caste(parent).is_none().then_some(Obstacle::NoCaste(role)),
         });
         found.extend((parent.level < book.birth.min_level).then_some(Obstacle::BelowLevel(role)));
         found.extend(book[parent.species].retired.then_some(Obstacle::RetiredSpecies(role)));
     }
-    found.extend(match book.kind {
-        Kind::Synthesis => {
-            (base.sex == mate.sex && base.sex.opposite().is_some()).then_some(Obstacle::SameSex)
-        }
-        Kind::Natural => Breeder::of(book, base)
+    found.extend(match book.mechanics.sexes {
+        Sexes::None => None,
+        Sexes::Two => (base.sex == mate.sex && base.sex.opposite().is_some()).then_some(Obstacle::SameSex),
+        Sexes::Castes => Breeder::of(book, base)
             .zip(Breeder::of(book, mate))
             .and_then(|pair| natural::obstacle(pair.into())),
     });
@@ -67,13 +66,15 @@ pub fn obstacles_to_courtship(book: &Rulebook, base: &Traits, mate: &Traits) -> 
     found
 }
 
-/// Whether the rules let an animal be a sire, or a dam. A neuter, or one of unknown sex, may be either.
+/// Whether the rules let an animal be a sire, or a dam. A neuter, or one of unknown sex, may be either,
+/// and so may any whose sex can have been changed.
 pub fn may_be_parent(book: &Rulebook, parent: &Traits, role: ParentRole) -> bool {
     let takes_any_sex = |caste: &Caste, mate: Option<SpeciesIx>| {
         caste.offspring.iter().any(|rule| rule.any_sex && mate.is_none_or(|mate| rule.mate() == Some(mate)))
     };
     let mut all_castes = book.species.iter().flat_map(|species| &species.castes);
     match (parent.sex, role) {
+        _ if book.sex_changer().is_some() => true,
         (Sex::Male, ParentRole::Dam) => book.caste(parent).is_some_and(|caste| takes_any_sex(caste, None)),
         (Sex::Female, ParentRole::Sire) => {
             all_castes.any(|caste| caste.sex != Sex::Male && takes_any_sex(caste, Some(parent.species)))
@@ -82,26 +83,34 @@ pub fn may_be_parent(book: &Rulebook, parent: &Traits, role: ParentRole) -> bool
     }
 }
 
-/// The child of a pair, given the species that [`super::outcome`] names and its sex.
+/// The child of a pair, given a species that [`super::outcomes`] names and its sex. It lacks what passes by
+/// chance, and has the first skills that can be picked.
 pub fn child(book: &Rulebook, parents: [&Traits; 2], link: bool, species: SpeciesIx, sex: Sex) -> Traits {
+    let pair = Pair::of(book, parents[0], parents[1], link);
+    let mut child = Traits {
+        plus: pair.child_plus.saturating_add(extra_plus(book, pair, species)).min(book.birth.max_plus),
+        stats: child_stats(book, parents, link),
+        parent_species: book.has_offers().then(|| Couple::new([pair.base, pair.mate])),
+        ..Traits::new(species, book.stored_sex(sex))
+    };
+    match book.mechanics.inheritance {
+        Inheritance::SkillLines => child.inherited_skills = inherited_lines(book, parents, species),
+        Inheritance::Chosen => child.known_skills = chosen::pick_skills(book, parents, species, &[]),
+        Inheritance::Drawn => child.stats = Stats::default(),
+        Inheritance::None => {}
+    }
+    child
+}
+
+fn inherited_lines(book: &Rulebook, parents: [&Traits; 2], child: SpeciesIx) -> Vec<SkillIx> {
     let mut inherited: Vec<SkillIx> = (parents.iter())
         .flat_map(|parent| book[parent.species].skills.iter().chain(&parent.known_skills))
         .map(|&skill| book[skill].first_of_line)
-        .filter(|&skill| !book[skill].retired && !book.has_by_nature(species, skill))
+        .filter(|&skill| !book[skill].retired && !book.has_by_nature(child, skill))
         .collect();
     inherited.sort();
     inherited.dedup();
-    Traits {
-        plus: child_plus(
-            &book.birth,
-            parents.map(|parent| parent.plus),
-            parents.map(|parent| parent.level),
-            link,
-        ),
-        stats: child_stats(book, parents, link),
-        inherited_skills: inherited,
-        ..Traits::new(species, sex)
-    }
+    inherited
 }
 
 /// Each array holds the base's value, then the mate's.
@@ -150,5 +159,5 @@ pub fn learnable(book: &Rulebook, monster: &Traits) -> Vec<SkillIx> {
                     || !ingredients.is_empty() && ingredients.iter().all(knows))
         }
     };
-    book.current_skills().filter(is_next).collect()
+    book.current_skills().filter(|_| book.has_skill_lines()).filter(is_next).collect()
 }

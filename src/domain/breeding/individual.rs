@@ -1,7 +1,7 @@
 //! What each animal of a natural game draws for itself: personality, orientation and lifespan.
 
 use super::Dice;
-use crate::domain::game::{Caste, DAYS_PER_YEAR, Kind};
+use crate::domain::game::{Caste, DAYS_PER_YEAR};
 use crate::domain::stable::{Animal, Born, Facet, Interest, Life, Personality};
 
 const INTEREST_IN_OTHER_SEX: [u32; 3] = [5, 20, 75];
@@ -42,7 +42,7 @@ pub fn personality(animal: &Animal) -> Personality {
 /// Fixes the personality that an animal's tag draws, for before it gets another tag. A studbook's animals
 /// are real, so none is stored for them.
 pub fn keep_personality(animal: &mut Animal) {
-    if animal.game.book.kind == Kind::Natural && !animal.game.book.own_species {
+    if animal.game.book.has_castes() && !animal.game.book.own_species {
         animal.life.personality = Some(personality(animal));
     }
 }

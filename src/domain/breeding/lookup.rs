@@ -2,7 +2,7 @@
 
 use super::prospects::{mate_weights, of_mother};
 use super::{Breeder, Prospect, Recipe, unwillingness};
-use crate::domain::game::{Caste, Kind, OffspringRule, Rulebook, SpeciesIx};
+use crate::domain::game::{Caste, OffspringRule, Rulebook, SpeciesIx};
 use crate::domain::stable::Sex;
 
 /// The share of a species' young that are born of the castes that are counted.
@@ -14,9 +14,9 @@ pub fn share(book: &Rulebook, species: SpeciesIx, is_counted: impl Fn(usize, &Ca
 }
 
 pub fn female_percent(book: &Rulebook, species: SpeciesIx) -> u8 {
-    match book.kind {
-        Kind::Synthesis => book[species].female_percent,
-        Kind::Natural => (100.0 * share(book, species, |_, caste| caste.sex == Sex::Female)).round() as u8,
+    match book.has_castes() {
+        false => book[species].female_percent,
+        true => (100.0 * share(book, species, |_, caste| caste.sex == Sex::Female)).round() as u8,
     }
 }
 

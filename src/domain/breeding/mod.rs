@@ -1,11 +1,13 @@
-//! What a pair yields. Look-ups, births, plans and the simulation all ask [`outcome`] in a synthesis game,
-//! and a [`Breeder`]'s rules in a natural one, so they cannot disagree.
+//! What a pair yields. Look-ups, births, plans and the simulation all ask [`outcomes`], or a [`Breeder`]'s rules
+//! in a game with castes, so they cannot disagree.
 
 pub mod animal_checks;
 mod birth;
+pub mod chosen;
 pub mod courtship;
 mod descent;
 mod dice;
+pub mod drawn;
 pub mod individual;
 pub mod litter;
 pub mod lookup;
@@ -27,7 +29,7 @@ pub use self::dice::Dice;
 pub use self::natural::{
     Breeder, Mothers, draw_child, minds_kinship, mothers, shuns_as_close_kin, unwillingness,
 };
-pub use self::outcome::{Pair, outcome};
+pub use self::outcome::{Pair, extra_plus, gives, outcome, outcomes};
 pub use self::prospects::Prospect;
 pub use self::recipes::{Group, Link, Recipe, recipes};
-pub use self::synthesis::{Bred, ChildChoice, Parent, chosen_child};
+pub use self::synthesis::{Bred, ChildChoice, ImpossibleYoung, Parent, chosen_child};

@@ -16,8 +16,7 @@ fn breeder<'a>(book: &'a Rulebook, text: &str) -> Breeder<'a> {
 type Row = (String, f64, [u32; 2], Option<[u32; 2]>);
 
 fn offspring(book: &Rulebook, base: &str, mate: &str) -> Vec<Row> {
-    let pair =
-        Pair { base: breeder(book, base).species, mate: breeder(book, mate).species, plus: 0, link: false };
+    let pair = Pair::of_species(book, [base, mate].map(|name| breeder(book, name).species), 0, false);
     let row = |prospect: Prospect| {
         (
             prospect.species.map_or("".into(), |species| book[species].name.clone()),

@@ -1,11 +1,11 @@
-//! What a pair can yield in a game of either kind, with the odds.
+//! What a pair can yield in any game, with the odds.
 
 use super::natural::{Breeder, Mothers, mothers, unwillingness};
-use super::{Pair, outcome};
-use crate::domain::game::{Kind, RuleIx, Rulebook, SpeciesIx};
+use super::{Pair, outcomes};
+use crate::domain::game::{RuleIx, Rulebook, SpeciesIx};
 use crate::domain::stable::{Sex, Traits};
 
-/// The probabilities of one pair's prospects add up to 1.
+/// The probabilities of one pair's prospects add up to 1, unless the player picks one. Each then has 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Prospect {
     /// `None` where the pair mates but does not conceive.
@@ -17,18 +17,18 @@ pub struct Prospect {
     pub rule: Option<RuleIx>,
 }
 
-impl Prospect {
-    pub fn of_synthesis(book: &Rulebook, pair: Pair) -> Self {
-        let certain = outcome(book, pair);
-        Self {
-            species: Some(certain.species),
-            probability: 1.0,
-            litter: [1, 1],
-            gestation: None,
-            mothers: None,
-            rule: certain.rule,
-        }
-    }
+fn without_castes(book: &Rulebook, pair: Pair) -> Vec<Prospect> {
+    let all = outcomes(book, pair);
+    let probability = if book.has_offers() { 1.0 } else { 1.0 / all.len() as f64 };
+    let prospects = all.into_iter().map(|outcome| Prospect {
+        species: Some(outcome.species),
+        probability,
+        litter: [1, 1],
+        gestation: None,
+        mothers: None,
+        rule: outcome.rule,
+    });
+    prospects.collect()
 }
 
 /// What the rules of one mother give with a mate, or with none.
@@ -74,16 +74,18 @@ pub fn of_breeders(pair: [Breeder<'_>; 2]) -> Vec<Prospect> {
 }
 
 pub fn of_animals(book: &Rulebook, base: &Traits, mate: &Traits, link: bool) -> Vec<Prospect> {
-    match (book.kind, Breeder::of(book, base).zip(Breeder::of(book, mate))) {
-        (Kind::Synthesis, _) => vec![Prospect::of_synthesis(book, Pair::of(base, mate, link))],
-        (Kind::Natural, pair) => pair.map_or_else(Vec::new, |pair| of_breeders(pair.into())),
+    if !book.has_castes() {
+        return without_castes(book, Pair::of(book, base, mate, link));
     }
+    Breeder::of(book, base)
+        .zip(Breeder::of(book, mate))
+        .map_or_else(Vec::new, |pair| of_breeders(pair.into()))
 }
 
-/// For a female of the base's species and a male of the mate's, or what each has nearest to that.
+/// With castes, it is for a female of the base's species and a male of the mate's, or what each has nearest to that.
 pub fn of_species(book: &Rulebook, pair: Pair) -> Vec<Prospect> {
-    if book.kind == Kind::Synthesis {
-        return vec![Prospect::of_synthesis(book, pair)];
+    if !book.has_castes() {
+        return without_castes(book, pair);
     }
     let castes = |species: SpeciesIx, sexes: [Sex; 3]| {
         let born = Breeder::all(book, species).filter(|breeder| breeder.caste.weight > 0);

@@ -7,11 +7,11 @@ use crate::testing::{Random, dwm2, monster, random_rulebook, skills};
 
 fn gives(base: &str, mate: &str, plus: u8, link: bool) -> &'static str {
     let [base, mate] = [base, mate].map(|name| dwm2().names.species.find(name).unwrap());
-    &dwm2()[outcome(dwm2(), Pair { base, mate, plus, link }).species].name
+    &dwm2()[outcome(dwm2(), Pair::of_species(dwm2(), [base, mate], plus, link)).species].name
 }
 
 fn bred(base: &Traits, mate: &Traits, link: bool) -> Traits {
-    child(dwm2(), [base, mate], link, outcome(dwm2(), Pair::of(base, mate, link)).species, Male)
+    child(dwm2(), [base, mate], link, outcome(dwm2(), Pair::of(dwm2(), base, mate, link)).species, Male)
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn the_most_specific_rule_wins() {
             text += &format!("species.R{rank} = {{ family = 'f', {rule} }}\n");
         }
         let book = rulebook::read(&text).unwrap();
-        let pair = Pair { base: SpeciesIx::new(0), mate: SpeciesIx::new(1), plus: 0, link: false };
+        let pair = Pair::of_species(&book, [0, 1].map(SpeciesIx::new), 0, false);
         assert_eq!(book[outcome(&book, pair).species].name, expected);
     }
 }
@@ -131,7 +131,10 @@ fn assert_recipes_cover_each_pair_once(book: &Rulebook, pluses: &[u8]) {
             let mates = recipe.mates.members(book);
             for base in recipe.bases.members(book) {
                 for &mate in &mates {
-                    assert_eq!(outcome(book, Pair { base, mate, plus, link }).species, recipe.offspring);
+                    assert_eq!(
+                        outcome(book, Pair::of_species(book, [base, mate], plus, link)).species,
+                        recipe.offspring
+                    );
                     assert!(recipe.bases.contains(book, base) && recipe.mates.contains(book, mate));
                     assert!(covered.insert((base, mate)));
                 }

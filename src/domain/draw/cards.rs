@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Card, Depicted, Error, MAX_CARDS, Origin, Picture, Subject};
-use crate::domain::game::{Kind, Rulebook, Side};
+use crate::domain::game::{Rulebook, Side};
 use crate::domain::ids::AnimalId;
 use crate::domain::plan_file::CheckedPlanFile;
 use crate::domain::plan_file::syntax::Place;
 use crate::domain::planner::instructions::{where_found, where_offered};
-use crate::domain::planner::{Plan, Source, rounded};
+use crate::domain::planner::{Plan, Source, eggs_in_words, rounded};
 use crate::domain::stable::{Animal, Sex};
 
 /// The note on a later card of a monster that is a parent several times.
@@ -36,11 +36,11 @@ impl Card {
         let traits = &animal.traits;
         let species = &book[traits.species].name;
         let tag = format!("tag {}", animal.tag);
-        let (heading, note) = match (book.kind, &animal.name) {
-            (Kind::Synthesis, Some(name)) => (species, format!("{name}, {tag}")),
-            (Kind::Synthesis, None) => (species, tag),
-            (Kind::Natural, Some(name)) => (name, format!("{species}, {tag}")),
-            (Kind::Natural, None) => (&animal.tag, species.clone()),
+        let (heading, note) = match (book.has_castes(), &animal.name) {
+            (false, Some(name)) => (species, format!("{name}, {tag}")),
+            (false, None) => (species, tag),
+            (true, Some(name)) => (name, format!("{species}, {tag}")),
+            (true, None) => (&animal.tag, species.clone()),
         };
         let notes = [note].into_iter().chain(animal.born.map(|born| format!("born {born}"))).collect();
         let depicted = Some(Depicted::Animal(animal.id));
@@ -63,9 +63,18 @@ impl Card {
             Some(level) if level > book.birth.min_level => format!("{source}, level {level}"),
             _ => source,
         });
-        card.notes.extend(monster.lessons.iter().map(|lesson| format!("knows {}", book[lesson.skill].name)));
+        if book.has_skill_lines() {
+            card.notes
+                .extend(monster.lessons.iter().map(|lesson| format!("knows {}", book[lesson.skill].name)));
+        } else {
+            card.notes.extend(
+                plan.skills_of(position).into_iter().map(|skill| format!("has {}", book[skill].name)),
+            );
+        }
         if is_repeat {
             card.notes.push(DRAWN_BEFORE.into());
+        } else if let Some(step) = step.filter(|_| plan.hatching.is_some()) {
+            card.notes.push(format!("about {}", eggs_in_words(1.0 / plan.probability(step))));
         } else if let Some(odds) = step.and_then(|step| plan.odds(step)) {
             let percent = rounded(100.0 * odds.probability);
             let [shortest, longest] = odds.gestation;

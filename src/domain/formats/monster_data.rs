@@ -219,6 +219,9 @@ impl Reader<'_> {
             }
         }
         SpeciesDraft {
+            rank: None,
+            power: None,
+            about: None,
             name: self.attribute(node, "name"),
             family: family.clone(),
             female_percent: 50,
@@ -248,6 +251,8 @@ impl Reader<'_> {
         let needs = at(node, "skill-requirements").pop();
         let birth = &self.like.birth;
         SkillDraft {
+            weight: 0,
+            about: None,
             name: self.attribute(node, "name"),
             level: needs.and_then(|needs| self.number(needs, "lvl", 1..=birth.max_level)).unwrap_or(1),
             stats: STAT_NAMES
@@ -302,6 +307,7 @@ impl Reader<'_> {
                 // The file puts a gate on one side, but in the game either parent can meet it.
                 let min_plus = base.1.max(mate.1);
                 let rule = RuleDraft {
+                    terms: Default::default(),
                     base: base.0.clone(),
                     mate: mate.0.clone(),
                     min_plus,

@@ -11,11 +11,13 @@ use serde::{Deserialize, Serialize};
 use crate::domain::game::{EditionIx, Game, HabitatIx, Sighting, SkillIx, is_default};
 use crate::domain::ids::{AnimalId, RecordId};
 use crate::domain::planner::effort::Work;
+use crate::domain::planner::eggs::Hatching;
 use crate::domain::planner::means::Offer;
 use crate::domain::planner::{FurtherResult, Lesson, Monster, Objective, Plan, Record, Source, Step};
 use crate::domain::stable::Sex;
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct StoredPlan {
     monsters: Vec<StoredMonster>,
     steps: Vec<StoredStep>,
@@ -34,9 +36,12 @@ struct StoredPlan {
     also: Vec<(usize, Vec<RecordId>)>,
     #[serde(default, skip_serializing_if = "is_default")]
     progress: Record,
+    #[serde(default, skip_serializing_if = "is_default")]
+    hatching: Option<Hatching>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct StoredMonster {
     species: RecordId,
     source: StoredSource,
@@ -65,6 +70,7 @@ enum StoredSource {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct StoredStep {
     base: usize,
     mate: usize,
@@ -72,6 +78,10 @@ struct StoredStep {
     link: bool,
     min_plus: u8,
     max_plus: Option<u8>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    min_child_plus: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    max_child_plus: Option<u8>,
 }
 
 pub fn write(game: &Game, plan: &Plan) -> String {
@@ -92,9 +102,11 @@ pub fn write(game: &Game, plan: &Plan) -> String {
         offer: monster.offer.clone(),
         work: monster.work.clone(),
     });
-    let steps = plan.steps.iter().map(|&Step { base, mate, offspring, link, min_plus, max_plus }| {
-        StoredStep { base, mate, offspring, link, min_plus, max_plus }
-    });
+    let steps = plan.steps.iter().map(
+        |&Step { base, mate, offspring, link, min_plus, max_plus, min_child_plus, max_child_plus }| {
+            StoredStep { base, mate, offspring, link, min_plus, max_plus, min_child_plus, max_child_plus }
+        },
+    );
     let skill_ids = |skills: &[SkillIx]| skills.iter().map(|&skill| game.skill_id(skill)).collect();
     let effort_bound = (plan.objective == Objective::Effort).then_some(plan.lower_bound);
     serde_json::json!(StoredPlan {
@@ -108,6 +120,7 @@ pub fn write(game: &Game, plan: &Plan) -> String {
         also: plan.also.iter().map(|also| (also.monster, skill_ids(&also.curriculum))).collect(),
         assumptions: plan.assumptions.clone(),
         progress: Record::default(),
+        hatching: plan.hatching.clone(),
     })
     .to_string()
 }
@@ -130,16 +143,23 @@ pub fn read_with_record(game: &Game, text: &str) -> Option<(Plan, Record)> {
     };
     let has_stray_record = stored.progress.steps.keys().any(|&step| step >= stored.steps.len());
     let has_stray_result = stored.also.iter().any(|&(monster, _)| monster >= stored.monsters.len());
+    let has_stray_odds = stored
+        .hatching
+        .as_ref()
+        .is_some_and(|hatching| !hatching.fits(stored.monsters.len(), stored.steps.len()));
     if stored.monsters.is_empty()
+        || has_stray_odds
         || has_stray_result
         || !stored.steps.iter().all(is_ordered)
         || has_stray_record
     {
         return None;
     }
-    let steps = stored.steps.iter().map(|&StoredStep { base, mate, offspring, link, min_plus, max_plus }| {
-        Step { base, mate, offspring, link, min_plus, max_plus }
-    });
+    let steps = stored.steps.iter().map(
+        |&StoredStep { base, mate, offspring, link, min_plus, max_plus, min_child_plus, max_child_plus }| {
+            Step { base, mate, offspring, link, min_plus, max_plus, min_child_plus, max_child_plus }
+        },
+    );
     let skills = |ids: &[RecordId]| ids.iter().map(|&id| game.skill_with_id(id)).collect::<Option<Vec<_>>>();
     let further = |(monster, ids): &(usize, Vec<RecordId>)| {
         Some(FurtherResult { monster: *monster, curriculum: skills(ids)? })
@@ -158,6 +178,7 @@ pub fn read_with_record(game: &Game, text: &str) -> Option<(Plan, Record)> {
         effort: stored.effort,
         lower_bound: stored.effort_bound.unwrap_or(stored.lower_bound as f64),
         expectation: None,
+        hatching: stored.hatching,
         warnings: Vec::new(),
         assumptions: stored.assumptions,
     };

@@ -6,10 +6,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::guide::GuideFacts;
-use super::{BirthSettings, Caste, Kind, Notes, Rulebook, Side, SkillIx};
+use super::{BirthSettings, Caste, Mechanics, Notes, Power, Rule, Rulebook, Side, SkillIx};
 use crate::domain::names::fold;
-use crate::domain::stable::Stats;
+use crate::domain::stable::{Sex, Stats};
 
 /// A name, and the line on which it was written (0 if it is from no file).
 #[derive(Debug, Clone, Eq)]
@@ -34,7 +36,7 @@ impl<T: Into<String>> From<T> for Name {
 pub struct Draft {
     pub name: String,
     pub about: Option<String>,
-    pub kind: Kind,
+    pub mechanics: Mechanics,
     pub own_species: bool,
     pub birth: BirthSettings,
     pub editions: Vec<Name>,
@@ -60,6 +62,8 @@ pub struct SkillDraft {
     pub stats: Stats,
     pub upgrades: Option<Name>,
     pub combines: Vec<Name>,
+    pub weight: u16,
+    pub about: Option<String>,
     pub retired: bool,
 }
 
@@ -72,8 +76,11 @@ pub struct SpeciesDraft {
     pub skills: Vec<Name>,
     pub found_in: Vec<Place>,
     pub notes: Notes,
-    /// Empty in a synthesis game.
+    /// Empty unless the game has castes.
     pub castes: Vec<Caste>,
+    pub rank: Option<String>,
+    pub power: Option<Power>,
+    pub about: Option<String>,
     pub retired: bool,
 }
 
@@ -109,6 +116,7 @@ impl SpeciesDraft {
 pub enum SideDraft {
     Species(Name),
     Family(Name),
+    ChildOf([Name; 2]),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,7 +125,21 @@ pub struct RuleDraft {
     pub mate: SideDraft,
     pub min_plus: u8,
     pub link: bool,
+    pub terms: Terms,
     pub offspring: Name,
+}
+
+/// What a rule may say beyond its sides, its gate and its link. It is stored and sent as JSON, and left out while
+/// it says nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Terms {
+    pub min_child_plus: u8,
+    pub extra_plus: u8,
+    pub rank: Option<String>,
+    pub base_sex: Option<Sex>,
+    /// Whether the rule adds its child to an offer. Such rules do not compete, so the child is part of their key.
+    pub is_offered: bool,
 }
 
 impl SideDraft {
@@ -125,13 +147,38 @@ impl SideDraft {
         match side {
             Side::Species(species) => Self::Species(Name::from(&book[species].name)),
             Side::Family(family) => Self::Family(Name::from(&book[family].name)),
+            Side::ChildOf(couple) => {
+                Self::child_of(couple.species().map(|species| Name::from(&book[species].name)))
+            }
         }
     }
 
-    /// Reads a species' name, or `family:` and a family's.
+    /// The two are sorted, so that the side reads the same whichever was written first.
+    pub fn child_of(mut parents: [Name; 2]) -> Self {
+        parents.sort_by_key(Name::key);
+        Self::ChildOf(parents)
+    }
+
+    /// The names of the species, or of the family.
+    pub fn names_mut(&mut self) -> &mut [Name] {
+        match self {
+            Self::Species(name) | Self::Family(name) => std::slice::from_mut(name),
+            Self::ChildOf(parents) => parents,
+        }
+    }
+
+    pub(super) fn line(&self) -> usize {
+        let (Self::Species(name) | Self::Family(name) | Self::ChildOf([name, _])) = self;
+        name.line
+    }
+
+    /// Reads a species' name, `family:NAME`, or `parents:NAME:NAME`.
     pub fn parse(name: Name) -> Self {
         match split_at_colon(&name) {
             Some([prefix, family]) if prefix.text.eq_ignore_ascii_case("family") => Self::Family(family),
+            Some([prefix, both]) if prefix.text.eq_ignore_ascii_case("parents") => {
+                split_at_colon(&both).map_or(Self::Species(name), Self::child_of)
+            }
             _ => Self::Species(name),
         }
     }
@@ -142,15 +189,48 @@ impl fmt::Display for SideDraft {
         match self {
             Self::Species(name) => f.write_str(&name.text),
             Self::Family(name) => write!(f, "family:{}", name.text),
+            Self::ChildOf([one, other]) => write!(f, "parents:{}:{}", one.text, other.text),
         }
     }
 }
 
 impl RuleDraft {
+    pub fn of(book: &Rulebook, rule: &Rule) -> Self {
+        Self {
+            base: SideDraft::of(book, rule.base),
+            mate: SideDraft::of(book, rule.mate),
+            min_plus: rule.min_plus,
+            link: rule.link,
+            terms: Terms {
+                min_child_plus: rule.min_child_plus,
+                extra_plus: rule.extra_plus,
+                rank: rule.rank.map(|rank| book.rank_name(rank).to_owned()),
+                base_sex: rule.base_sex,
+                is_offered: book.has_offers(),
+            },
+            offspring: Name::from(&book[rule.offspring].name),
+        }
+    }
+
     /// `Slime + Slime (from +4)`.
     pub fn pair(&self) -> String {
-        let gate = if self.min_plus > 0 { format!(" (from +{})", self.min_plus) } else { String::new() };
-        format!("{} + {}{gate}{}", self.base, self.mate, if self.link { " (link)" } else { "" })
+        let Terms { min_child_plus, rank, base_sex, .. } = &self.terms;
+        let conditions = [
+            (self.min_plus > 0).then(|| format!(" (from +{})", self.min_plus)),
+            (*min_child_plus > 0).then(|| format!(" (child from +{min_child_plus})")),
+            rank.as_ref().map(|rank| format!(" (rank {rank})")),
+            base_sex.map(|sex| format!(" ({sex} base)")),
+            self.link.then(|| " (link)".to_owned()),
+        ];
+        format!("{} + {}{}", self.base, self.mate, String::from_iter(conditions.into_iter().flatten()))
+    }
+
+    /// `KingSlime`, or `KingSlime, with 2 more plus`.
+    pub fn child(&self) -> String {
+        match self.terms.extra_plus {
+            0 => self.offspring.text.clone(),
+            extra => format!("{}, with {extra} more plus", self.offspring.text),
+        }
     }
 }
 
@@ -194,8 +274,21 @@ impl Record for RuleDraft {
         let side = |side: &SideDraft| match side {
             SideDraft::Species(name) => name.key(),
             SideDraft::Family(name) => format!("family:{}", name.key()),
+            SideDraft::ChildOf(parents) => {
+                let [one, other] = parents.each_ref().map(Name::key);
+                format!("parents:{}:{}", one.as_str().min(&other), one.as_str().max(&other))
+            }
         };
-        format!("{} {} {} {}", side(&self.base), side(&self.mate), self.min_plus, self.link)
+        // A rule without terms keeps the key that the first release gave it.
+        let Terms { min_child_plus, rank, base_sex, is_offered, .. } = &self.terms;
+        let terms = [
+            (*min_child_plus > 0).then(|| format!(" child:{min_child_plus}")),
+            rank.as_ref().map(|rank| format!(" rank:{}", fold(rank))),
+            base_sex.map(|sex| format!(" base:{sex}")),
+            is_offered.then(|| format!(" offers:{}", self.offspring.key())),
+        ];
+        let terms = String::from_iter(terms.into_iter().flatten());
+        format!("{} {} {} {}{terms}", side(&self.base), side(&self.mate), self.min_plus, self.link)
     }
 }
 
@@ -214,6 +307,8 @@ impl Draft {
             stats: record.stats,
             upgrades: record.upgrades.as_ref().map(skill),
             combines: record.combines.iter().map(skill).collect(),
+            weight: record.weight,
+            about: record.about.clone(),
             retired: record.retired,
         });
         let species = book.species.iter().map(|species| SpeciesDraft {
@@ -227,19 +322,16 @@ impl Draft {
                 .collect(),
             notes: species.notes.clone(),
             castes: species.castes.clone(),
+            rank: species.rank.map(|rank| book.rank_name(rank).to_owned()),
+            power: species.power,
+            about: species.about.clone(),
             retired: species.retired,
         });
-        let rules = book.rules.iter().map(|rule| RuleDraft {
-            base: SideDraft::of(book, rule.base),
-            mate: SideDraft::of(book, rule.mate),
-            min_plus: rule.min_plus,
-            link: rule.link,
-            offspring: Name::from(&book[rule.offspring].name),
-        });
+        let rules = book.rules.iter().map(|rule| RuleDraft::of(book, rule));
         Self {
             name: book.name.clone(),
             about: book.about.clone(),
-            kind: book.kind,
+            mechanics: book.mechanics.clone(),
             own_species: book.own_species,
             birth: book.birth.clone(),
             editions: book.editions.iter().map(Name::from).collect(),

@@ -3,12 +3,16 @@
 pub mod caste;
 pub mod caste_check;
 pub mod draft;
+mod draws;
+mod fit;
 pub mod guide;
+mod mechanics;
 mod notes;
 pub mod ranges;
 mod resolve;
 mod rulebook;
 mod settings;
+mod words;
 
 use std::collections::HashMap;
 
@@ -16,13 +20,16 @@ pub use self::caste::{
     Ability, BodyPart, Caste, DAYS_PER_YEAR, Eggs, Host, OffspringRule, SpeciesName, Temperament, is_default,
 };
 use self::draft::{Draft, Name, Record};
+pub use self::draws::{Draws, StatDraw};
+pub use self::mechanics::{ChildRules, Inheritance, Levels, Mechanics, Preset, Sexes, Time};
 pub use self::notes::{Formula, Growth, Notes};
 pub use self::resolve::Fault;
 pub use self::rulebook::{
-    EditionIx, Family, FamilyIx, HabitatIx, Rule, RuleIx, Rulebook, Side, Sighting, Skill, SkillIx, Species,
-    SpeciesIx,
+    Couple, EditionIx, Family, FamilyIx, HabitatIx, Power, Rank, Rule, RuleIx, Rulebook, Side, Sighting,
+    Skill, SkillIx, Species, SpeciesIx,
 };
-pub use self::settings::{BirthSettings, Kind, PlusBonus, StatSettings};
+pub use self::settings::{BirthSettings, PlusBonus, StatSettings};
+pub use self::words::{Noun, Words};
 use crate::domain::ids::{GameId, RecordId};
 
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! How large a game's numbers and lists may be, and what a game of each kind may hold.
+//! How large a game's numbers and lists may be, and what a game with or without castes may hold.
 //!
 //! A game that passes can be exported as a rulebook and read again. Faults use the rulebook's keys.
 
@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use super::caste_check::MAX_CASTES;
 use super::draft::{Draft, Name, SkillDraft, SpeciesDraft};
-use super::{BirthSettings, Fault, Kind, PlusBonus, guide};
+use super::{BirthSettings, Fault, PlusBonus, Preset, guide};
 use crate::domain::names::{self, quote};
 use crate::domain::stable::STAT_NAMES;
 
@@ -30,6 +30,7 @@ pub const STAT_DIVISOR: RangeInclusive<u8> = 1..=u8::MAX;
 /// The sum of two parents' levels.
 pub const LEVEL_SUM: RangeInclusive<u16> = 0..=510;
 pub const PERCENT: RangeInclusive<u8> = 0..=100;
+pub const MAX_POWER: u32 = 1_000_000_000;
 /// The share of females where none is stated, and in every natural game.
 pub const EVEN_SEXES: u8 = 50;
 
@@ -52,7 +53,7 @@ pub enum Requirement {
     #[error("be a name of one line, with no space at either end")]
     CleanName,
     #[error("be left out in a {} game", .0.as_str())]
-    Absent(Kind),
+    Absent(Preset),
     #[error("have at least one item")]
     Present,
 }
@@ -127,14 +128,14 @@ impl Section<'_> {
         if let Some(Err(requirement)) = draft.about.as_deref().map(check_about) {
             self.require("about", false, requirement);
         }
-        let absent = || Requirement::Absent(draft.kind);
-        match draft.kind {
-            Kind::Synthesis => {
+        let absent = || Requirement::Absent(draft.mechanics.nearest_preset());
+        match draft.mechanics.has_castes() {
+            false => {
                 self.birth(&draft.birth);
                 self.require("own_species", !draft.own_species, absent());
             }
-            Kind::Natural => {
-                self.require("birth", draft.birth == BirthSettings::natural(), absent());
+            true => {
+                self.require("birth", draft.birth == BirthSettings::usual(&draft.mechanics), absent());
                 self.require("editions", draft.editions.is_empty(), absent());
                 self.require("bred_from", draft.rules.is_empty(), absent());
                 self.require("guide", draft.guide.is_none(), absent());
@@ -176,6 +177,10 @@ impl Section<'_> {
         self.trimmed("name", std::iter::once(&species.name.text));
         self.number("max_level", species.max_level, levels(game.birth.max_level));
         self.number("female_percent", species.female_percent, PERCENT);
+        if let Some(power) = species.power {
+            self.number("power", power.value, 0..=MAX_POWER);
+            self.number("priority", power.priority, 0..=MAX_POWER);
+        }
         self.count("skills", species.skills.len(), MAX_LIST);
         self.count("found_in", species.found_in.len(), MAX_LIST);
         self.count("places", notes.places.len(), MAX_LIST);
@@ -185,10 +190,10 @@ impl Section<'_> {
             "doubtful",
             notes.doubtful.iter().flat_map(|formula| formula.base.iter().chain(&formula.mate)),
         );
-        let absent = || Requirement::Absent(game.kind);
-        match game.kind {
-            Kind::Synthesis => self.require("castes", species.castes.is_empty(), absent()),
-            Kind::Natural => {
+        let absent = || Requirement::Absent(game.mechanics.nearest_preset());
+        match game.mechanics.has_castes() {
+            false => self.require("castes", species.castes.is_empty(), absent()),
+            true => {
                 self.require("castes", !species.castes.is_empty(), Requirement::Present);
                 self.require("female_percent", species.female_percent == EVEN_SEXES, absent());
                 self.require("skills", species.skills.is_empty(), absent());

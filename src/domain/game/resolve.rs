@@ -1,15 +1,17 @@
 //! Checks a draft and turns it into a rulebook.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use super::draft::{Draft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
 use super::guide::Guide;
 use super::rulebook::{Names, RulesByPair};
 use super::{
-    Caste, EditionIx, Family, FamilyIx, HabitatIx, Notes, Rule, RuleIx, Rulebook, Side, Sighting, Skill,
-    SkillIx, Species, SpeciesIx, ranges,
+    Caste, ChildRules, Couple, EditionIx, Family, FamilyIx, HabitatIx, Notes, Power, Rank, Rule, RuleIx,
+    Rulebook, Side, Sighting, Skill, SkillIx, Species, SpeciesIx, fit, ranges,
 };
 use crate::domain::names::{self, NameIndex, quote};
+use crate::domain::stable::Sex;
 
 /// Suggesting a name compares it with every other, so only the first faults get a suggestion.
 const SUGGESTED_FAULTS: usize = 200;
@@ -32,10 +34,10 @@ impl fmt::Display for Fault {
 }
 
 impl Rulebook {
-    /// Fails with every fault of the draft: a number or a list out of its range, and all that
+    /// Fails with every fault of the draft: a number or a list out of its range, mechanics that do not fit, and all that
     /// [`Self::resolve`] refuses.
     pub fn new(draft: &Draft) -> Result<Self, Vec<Fault>> {
-        let out_of_range = ranges::faults(draft);
+        let out_of_range = [ranges::faults(draft), fit::faults(draft)].concat();
         match Self::resolve(draft) {
             Ok(book) if out_of_range.is_empty() => Ok(book),
             resolved => Err([resolved.err().unwrap_or_default(), out_of_range].concat()),
@@ -50,8 +52,8 @@ impl Rulebook {
         let skills = check.skills(&draft.skills, &names);
         let species: Vec<_> =
             draft.species.iter().map(|species| check.species(species, &names, draft)).collect();
-        let rules: Vec<_> = draft.rules.iter().map(|rule| check.rule(rule, &names)).collect();
-        let rules_by_pair = check.rules_by_pair(&rules, &draft.rules);
+        let rules: Vec<_> = draft.rules.iter().map(|rule| check.rule(rule, &names, draft)).collect();
+        let rules_by_pair = check.rules_by_pair(&rules, draft);
         if !check.faults.is_empty() {
             return Err(check.faults);
         }
@@ -66,10 +68,12 @@ impl Rulebook {
             .iter()
             .filter(|species| species.retired)
             .for_each(|species| names.species.remove(&species.name));
+        let rules: Vec<Rule> = rules.into_iter().flatten().collect();
         let book = Self {
+            pool: pool(&species, &rules),
             name: draft.name.clone(),
             about: draft.about.clone(),
-            kind: draft.kind,
+            mechanics: draft.mechanics.clone(),
             own_species: draft.own_species,
             birth: draft.birth.clone(),
             editions: draft.editions.iter().map(|name| name.text.clone()).collect(),
@@ -77,7 +81,7 @@ impl Rulebook {
             families,
             skills,
             species,
-            rules: rules.into_iter().flatten().collect(),
+            rules,
             names,
             rules_by_pair,
             guide: None,
@@ -99,6 +103,20 @@ fn families(draft: &Draft, species: &[Species]) -> Vec<Family> {
         families[species.family.get()].members.push(SpeciesIx::new(position));
     }
     families
+}
+
+fn pool(species: &[Species], rules: &[Rule]) -> Vec<(Power, SpeciesIx)> {
+    let mut is_ruled = vec![false; species.len()];
+    rules.iter().for_each(|rule| is_ruled[rule.offspring.get()] = true);
+    let entry = |(position, species): (usize, &Species)| {
+        let power =
+            species.power.filter(|power| !power.is_special && !species.retired && !is_ruled[position])?;
+        Some((power, SpeciesIx::new(position)))
+    };
+    let mut pool = Vec::from_iter(species.iter().enumerate().filter_map(entry));
+    pool.sort_by_key(|&(power, species)| (power.value, Reverse(power.priority), species));
+    pool.dedup_by_key(|(power, _)| power.value);
+    pool
 }
 
 /// Notes on places are looked up by the habitat's own spelling. A second note for a habitat, or one for
@@ -201,6 +219,8 @@ impl Check {
                 upgrades: draft.upgrades.as_ref().and_then(|name| self.find(&names.skills, name)),
                 combines: self.skill_list(&draft.combines, names),
                 first_of_line: SkillIx::new(position),
+                weight: draft.weight,
+                about: draft.about.clone(),
                 retired: draft.retired,
             })
             .collect();
@@ -276,6 +296,14 @@ impl Check {
             notes: respelled(&draft.notes, names, &game.habitats),
             skills: self.skill_list(&draft.skills, names),
             castes: self.castes(draft, names, &game.species),
+            // A retired species may have a rank that the game has dropped since.
+            rank: draft
+                .rank
+                .as_ref()
+                .filter(|_| !draft.retired)
+                .and_then(|rank| self.rank(rank, draft.name.line, game)),
+            power: draft.power,
+            about: draft.about.clone(),
             name: draft.name.text.clone(),
             family: self.find(&names.families, &draft.family)?,
             female_percent: draft.female_percent,
@@ -285,46 +313,82 @@ impl Check {
         })
     }
 
-    fn rule(&mut self, draft: &RuleDraft, names: &Names) -> Option<Rule> {
+    fn rank(&mut self, name: &str, line: usize, game: &Draft) -> Option<Rank> {
+        let ranks = &game.mechanics.ranks;
+        let position = ranks.iter().position(|rank| names::fold(rank) == names::fold(name));
+        if position.is_none() {
+            let unknown = names::UnknownName::new("rank", name, ranks.iter().map(String::as_str));
+            self.faults.push(Fault { line, message: unknown.to_string() });
+        }
+        position?.try_into().ok()
+    }
+
+    fn rule(&mut self, draft: &RuleDraft, names: &Names, game: &Draft) -> Option<Rule> {
         let [base, mate] = [&draft.base, &draft.mate].map(|side| match side {
             SideDraft::Species(name) => self.find(&names.species, name).map(Side::Species),
             SideDraft::Family(name) => self.find(&names.families, name).map(Side::Family),
+            SideDraft::ChildOf(parents) => {
+                let [one, other] = parents.each_ref().map(|name| self.find(&names.species, name));
+                Some(Side::ChildOf(Couple::new([one?, other?])))
+            }
         });
-        let offspring = self.find(&names.species, &draft.offspring)?;
-        Some(Rule { base: base?, mate: mate?, min_plus: draft.min_plus, link: draft.link, offspring })
+        let terms = &draft.terms;
+        Some(Rule {
+            rank: terms.rank.as_ref().and_then(|rank| self.rank(rank, draft.mate.line(), game)),
+            offspring: self.find(&names.species, &draft.offspring)?,
+            base: base?,
+            mate: mate?,
+            min_plus: draft.min_plus,
+            link: draft.link,
+            min_child_plus: terms.min_child_plus,
+            extra_plus: terms.extra_plus,
+            base_sex: terms.base_sex,
+        })
     }
 
-    fn rules_by_pair(&mut self, rules: &[Option<Rule>], drafts: &[RuleDraft]) -> RulesByPair {
-        let rank = |rule: RuleIx| (drafts[rule.get()].min_plus, drafts[rule.get()].link);
+    /// Two rules for one pair are a fault if they have the same precedence.
+    fn rules_by_pair(&mut self, rules: &[Option<Rule>], game: &Draft) -> RulesByPair {
+        let child_rules = game.mechanics.child;
+        let precedence = |rule: Rule| {
+            let offered = (child_rules == ChildRules::Offer).then_some(rule.offspring);
+            (rule.min_plus, rule.min_child_plus, rule.link, rule.rank, rule.base_sex, offered)
+        };
         let mut by_pair = RulesByPair::default();
         for (position, rule) in rules.iter().enumerate() {
-            let Some(rule) = rule else { continue };
-            let rivals = by_pair.entry((rule.base, rule.mate)).or_default();
-            match rivals.binary_search_by(|&rival| (rule.min_plus, rule.link).cmp(&rank(rival))) {
-                Err(place) => rivals.insert(place, RuleIx::new(position)),
-                Ok(place) => {
-                    let first = &drafts[rivals[place].get()];
-                    let again = &drafts[position];
-                    let base = again.base.name();
-                    let mate = again.mate.name();
-                    let message = format!(
-                        "{} + {} already gives {} on line {}",
-                        base.text,
-                        mate.text,
-                        first.offspring.text,
-                        first.mate.name().line
-                    );
-                    self.fault(mate, message);
-                }
+            let Some(rule) = *rule else { continue };
+            let mirrored = Rule {
+                base: rule.mate,
+                mate: rule.base,
+                base_sex: rule.base_sex.and_then(Sex::opposite),
+                ..rule
+            };
+            let place_among = |rivals: &[RuleIx], rule: Rule| {
+                rivals
+                    .binary_search_by(|rival| Some(precedence(rule)).cmp(&rules[rival.get()].map(precedence)))
+            };
+            let twin = |rule: Rule| {
+                let rivals = by_pair.get(&(rule.base, rule.mate))?;
+                place_among(rivals, rule).ok().map(|place| rivals[place])
+            };
+            let is_unordered = child_rules != ChildRules::OrderedPair;
+            if let Some(twin) = twin(rule).or_else(|| twin(mirrored).filter(|_| is_unordered)) {
+                self.faults.push(repeated(&game.rules[position], &game.rules[twin.get()]));
+                continue;
             }
+            let rivals = by_pair.entry((rule.base, rule.mate)).or_default();
+            let (Ok(place) | Err(place)) = place_among(rivals, rule);
+            rivals.insert(place, RuleIx::new(position));
         }
         by_pair
     }
 }
 
-impl SideDraft {
-    fn name(&self) -> &Name {
-        let (Self::Species(name) | Self::Family(name)) = self;
-        name
-    }
+fn repeated(again: &RuleDraft, first: &RuleDraft) -> Fault {
+    let [base, mate] = [&again.base, &again.mate].map(|side| match side {
+        SideDraft::Family(name) => name.text.clone(),
+        _ => side.to_string(),
+    });
+    let message =
+        format!("{base} + {mate} already gives {} on line {}", first.offspring.text, first.mate.line());
+    Fault { line: again.mate.line(), message }
 }

@@ -1,12 +1,13 @@
 //! A checked game: every reference leads somewhere, and no two rules compete.
 
+use std::cmp::Reverse;
 use std::ops::Index;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::guide::Guide;
-use super::{BirthSettings, Caste, Kind, Notes};
+use super::{BirthSettings, Caste, Mechanics, Notes};
 use crate::domain::names::NameIndex;
 use crate::domain::stable::{Sex, Stats, Traits};
 
@@ -52,7 +53,7 @@ pub(super) type RulesByPair = IndexMap<(Side, Side), Vec<RuleIx>, foldhash::fast
 pub struct Rulebook {
     pub name: String,
     pub about: Option<String>,
-    pub kind: Kind,
+    pub mechanics: Mechanics,
     /// Whether a stable may add species of its own, which take after the first.
     pub own_species: bool,
     pub birth: BirthSettings,
@@ -65,6 +66,8 @@ pub struct Rulebook {
     /// Retired records are in the lists above, for the animals that have them, but have no name here.
     pub names: Names,
     pub(super) rules_by_pair: RulesByPair,
+    /// The species that a mean of powers can give: for each power the one that wins a tie, from the lowest power.
+    pub(super) pool: Vec<(Power, SpeciesIx)>,
     /// The copy in the binary has none, because the commands that use that copy count no battles.
     #[serde(skip)]
     pub guide: Option<Guide>,
@@ -100,6 +103,9 @@ pub struct Skill {
     pub combines: Vec<SkillIx>,
     /// The first of its upgrade line, which is the form in which it is inherited.
     pub first_of_line: SkillIx,
+    /// How often an egg gains it at random, beside the other skills.
+    pub weight: u16,
+    pub about: Option<String>,
     pub retired: bool,
 }
 
@@ -113,9 +119,40 @@ pub struct Species {
     pub skills: Vec<SkillIx>,
     pub found_in: Vec<Sighting>,
     pub notes: Notes,
-    /// Empty in a synthesis game, and never in a natural one.
+    /// Empty unless the game has castes, and never then.
     pub castes: Vec<Caste>,
+    pub rank: Option<Rank>,
+    pub power: Option<Power>,
+    pub about: Option<String>,
     pub retired: bool,
+}
+
+/// A position among a game's ranks.
+pub type Rank = u8;
+
+/// Where a species stands in a game whose children come from the mean of their parents' powers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Power {
+    pub value: u32,
+    /// Of two species that are equally near a mean, the one with more is born.
+    pub priority: u32,
+    /// Whether no mean gives it. That also holds for the child of any rule.
+    pub is_special: bool,
+}
+
+/// The species of two parents, in no order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Couple([SpeciesIx; 2]);
+
+impl Couple {
+    pub fn new([one, other]: [SpeciesIx; 2]) -> Self {
+        Self([one.min(other), one.max(other)])
+    }
+
+    pub fn species(self) -> [SpeciesIx; 2] {
+        self.0
+    }
 }
 
 /// A place where a species can be caught.
@@ -131,6 +168,8 @@ pub struct Sighting {
 pub enum Side {
     Species(SpeciesIx),
     Family(FamilyIx),
+    /// A monster of any species, whose own parents were these.
+    ChildOf(Couple),
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -139,6 +178,12 @@ pub struct Rule {
     pub mate: Side,
     pub min_plus: u8,
     pub link: bool,
+    /// The plus that the child must come to, before `extra_plus`.
+    pub min_child_plus: u8,
+    pub extra_plus: u8,
+    /// The rank that a parent must have on a side that is a family.
+    pub rank: Option<Rank>,
+    pub base_sex: Option<Sex>,
     pub offspring: SpeciesIx,
 }
 
@@ -180,7 +225,22 @@ impl Rulebook {
         match side {
             Side::Species(species) => vec![species],
             Side::Family(family) => self[family].members.clone(),
+            Side::ChildOf(_) => self.current_species().collect(),
         }
+    }
+
+    pub fn rank_name(&self, rank: Rank) -> &str {
+        &self.mechanics.ranks[usize::from(rank)]
+    }
+
+    /// The species whose power is nearest to a mean. `None` if the rules or `special` rule out every species.
+    pub fn nearest_in_power(&self, mean: u32) -> Option<SpeciesIx> {
+        let above = self.pool.partition_point(|(power, _)| power.value < mean);
+        let neighbours = &self.pool[above.saturating_sub(1)..self.pool.len().min(above + 1)];
+        let distance = |&&(power, species): &&(Power, SpeciesIx)| {
+            (power.value.abs_diff(mean), Reverse(power.priority), species)
+        };
+        neighbours.iter().min_by_key(distance).map(|&(_, species)| species)
     }
 
     /// The rules written for exactly these two sides: the highest gate first, then link rules.

@@ -2,30 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
-    /// An ordered pair gives one certain child.
-    #[default]
-    Synthesis,
-    /// Parents have litters by chance, and live on.
-    Natural,
-}
-
-impl Kind {
-    pub fn parse(word: &str) -> Option<Self> {
-        [Self::Synthesis, Self::Natural].into_iter().find(|kind| kind.as_str() == word)
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Synthesis => "synthesis",
-            Self::Natural => "natural",
-        }
-    }
-}
+use super::{Inheritance, Levels, Mechanics};
 
 /// How a game turns two parents into a child, apart from the child's species.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct BirthSettings {
     /// The level from which a monster can breed.
     pub min_level: u8,
@@ -43,6 +24,7 @@ pub struct BirthSettings {
 
 /// The plus that a child gains when its parents' levels add up to `level_sum` or more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PlusBonus {
     pub level_sum: u16,
     pub bonus: u8,
@@ -50,6 +32,7 @@ pub struct PlusBonus {
 
 /// How a child's stats follow from its parents'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StatSettings {
     pub max: u16,
     /// The sum of the parents' stat is divided by this.
@@ -64,10 +47,21 @@ pub struct StatSettings {
 }
 
 impl BirthSettings {
-    /// A natural game has no levels, plus or skills to learn.
-    pub fn natural() -> Self {
-        let none = Self { max_level: 1, max_plus: 0, max_skills: 0, ..Self::default() };
-        Self { consumes_parents: false, plus_bonuses: Vec::new(), ..none }
+    /// What holds where a rulebook with these mechanics says nothing.
+    pub fn usual(mechanics: &Mechanics) -> Self {
+        let mut usual = Self::default();
+        if mechanics.levels != Levels::LevelAndPlus {
+            usual.max_plus = 0;
+            usual.plus_bonuses.clear();
+        }
+        if mechanics.levels == Levels::None {
+            usual.max_level = 1;
+        }
+        if mechanics.inheritance == Inheritance::None {
+            usual.max_skills = 0;
+        }
+        usual.consumes_parents = !mechanics.has_castes() && mechanics.inheritance != Inheritance::Drawn;
+        usual
     }
 
     pub fn plus_bonus(&self, level_sum: u16) -> u8 {

@@ -64,7 +64,7 @@ impl Difference {
         let fields = self.fields();
         [0, 1].map(|side| match [&self.before, &self.after][side] {
             None => "absent".into(),
-            Some(Entry::Rule(rule)) => format!("gives {}", rule.offspring.text),
+            Some(Entry::Rule(rule)) => format!("gives {}", rule.child()),
             Some(_) if fields.is_empty() => "present".into(),
             Some(_) => {
                 let shown = |(path, values): &FieldChange| {

@@ -44,10 +44,12 @@ impl Entry {
             }
             Self::Rule(rule) => {
                 for side in [&mut rule.base, &mut rule.mate] {
-                    match side {
-                        SideDraft::Species(name) => visit(RecordKind::Species, &mut name.text),
-                        SideDraft::Family(name) => visit(RecordKind::Family, &mut name.text),
-                    }
+                    let kind = if matches!(side, SideDraft::Family(_)) {
+                        RecordKind::Family
+                    } else {
+                        RecordKind::Species
+                    };
+                    side.names_mut().iter_mut().for_each(|name| visit(kind, &mut name.text));
                 }
                 visit(RecordKind::Species, &mut rule.offspring.text);
             }
@@ -167,8 +169,7 @@ impl Records {
     /// Takes on those of another instance's retired records that neither these nor `current` have.
     pub fn adopt_retired(&mut self, theirs: &Self, current: &Self) {
         let is_here = |key: &Key| self.get(key).or(current.get(key)).is_some();
-        let is_natural =
-            current.settings().is_some_and(|settings| settings.kind == crate::domain::game::Kind::Natural);
+        let has_castes = current.settings().is_some_and(|settings| settings.mechanics.has_castes());
         let is_sound = |entry: &Entry| match entry {
             Entry::Family(_) => true,
             Entry::Skill(skill) => skill.level > 0,
@@ -177,7 +178,7 @@ impl Records {
                 (is_here(&family) || theirs.get(&family).is_some())
                     && species.female_percent <= 100
                     && species.max_level > 0
-                    && species.castes.is_empty() != is_natural
+                    && species.castes.is_empty() != has_castes
             }
             _ => false,
         };

@@ -22,7 +22,7 @@ pub use self::difference::Difference;
 pub use self::succession::Succession;
 use super::game::draft::{Draft, FamilyDraft, Name, Record, RuleDraft, SkillDraft, SpeciesDraft};
 use super::game::guide::GuideFacts;
-use super::game::{BirthSettings, Fault, Game, Kind, Rulebook};
+use super::game::{BirthSettings, Fault, Game, Mechanics, Rulebook};
 use super::names::fold;
 use crate::domain::ids::RecordId;
 
@@ -65,7 +65,7 @@ impl RecordKind {
 pub struct Settings {
     pub name: String,
     pub about: Option<String>,
-    pub kind: Kind,
+    pub mechanics: Box<Mechanics>,
     pub own_species: bool,
     pub birth: BirthSettings,
 }
@@ -134,6 +134,9 @@ impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.kind().as_str())?;
         match self {
+            Self::Rule(rule) if rule.terms.is_offered => {
+                write!(f, " {} = {}", rule.pair(), rule.offspring.text)
+            }
             Self::Rule(rule) => write!(f, " {}", rule.pair()),
             named => named.name().into_iter().try_for_each(|name| write!(f, " {name}")),
         }
@@ -160,7 +163,7 @@ fn entries(draft: Draft) -> impl Iterator<Item = Entry> {
     let Draft {
         name,
         about,
-        kind,
+        mechanics,
         own_species,
         birth,
         editions,
@@ -171,14 +174,20 @@ fn entries(draft: Draft) -> impl Iterator<Item = Entry> {
         rules,
         guide,
     } = draft;
-    (std::iter::once(Entry::Settings(Settings { name, about, kind, own_species, birth })))
-        .chain(editions.into_iter().map(Entry::Edition))
-        .chain(habitats.into_iter().map(Entry::Habitat))
-        .chain(families.into_iter().map(Entry::Family))
-        .chain(skills.into_iter().map(Entry::Skill))
-        .chain(species.into_iter().map(Entry::Species))
-        .chain(rules.into_iter().map(Entry::Rule))
-        .chain(guide.map(Entry::Guide))
+    (std::iter::once(Entry::Settings(Settings {
+        name,
+        about,
+        mechanics: Box::new(mechanics),
+        own_species,
+        birth,
+    })))
+    .chain(editions.into_iter().map(Entry::Edition))
+    .chain(habitats.into_iter().map(Entry::Habitat))
+    .chain(families.into_iter().map(Entry::Family))
+    .chain(skills.into_iter().map(Entry::Skill))
+    .chain(species.into_iter().map(Entry::Species))
+    .chain(rules.into_iter().map(Entry::Rule))
+    .chain(guide.map(Entry::Guide))
 }
 
 fn with_ids(game: &Game) -> impl Iterator<Item = (Option<RecordId>, Entry)> {
@@ -225,8 +234,8 @@ impl Records {
         let mut draft = Draft::default();
         for entry in self.entries.values().cloned() {
             match entry {
-                Entry::Settings(Settings { name, about, kind, own_species, birth }) => {
-                    draft = Draft { name, about, kind, own_species, birth, ..draft };
+                Entry::Settings(Settings { name, about, mechanics, own_species, birth }) => {
+                    draft = Draft { name, about, mechanics: *mechanics, own_species, birth, ..draft };
                 }
                 Entry::Edition(name) => draft.editions.push(name),
                 Entry::Habitat(name) => draft.habitats.push(name),

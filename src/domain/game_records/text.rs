@@ -9,11 +9,19 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, Settings};
 use crate::domain::game::draft::{
-    FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft, parse_place, place_text,
+    FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft, Terms, parse_place, place_text,
 };
 use crate::domain::game::guide::GuideFacts;
-use crate::domain::game::{BirthSettings, BodyPart, Caste, Kind, Notes};
+use crate::domain::game::{BirthSettings, BodyPart, Caste, Mechanics, Notes, Power, Preset, is_default};
 use crate::domain::stable::Stats;
+
+/// How a record spells a [`Preset`].
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Preset")]
+enum WrittenPreset {
+    Synthesis,
+    Natural,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
@@ -21,9 +29,13 @@ enum Written {
     Settings {
         name: String,
         about: Option<String>,
-        breeding: Kind,
+        #[serde(with = "WrittenPreset")]
+        breeding: Preset,
         own_species: bool,
         birth: BirthSettings,
+        /// `None` is the preset that `breeding` names.
+        #[serde(default, skip_serializing_if = "is_default")]
+        mechanics: Option<Box<Mechanics>>,
     },
     Edition {
         name: String,
@@ -41,6 +53,10 @@ enum Written {
         stats: Stats,
         upgrades: Option<String>,
         combines: Vec<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        weight: u16,
+        #[serde(default, skip_serializing_if = "is_default")]
+        about: Option<String>,
     },
     Species {
         name: String,
@@ -56,6 +72,12 @@ enum Written {
         castes: Vec<(Caste, usize)>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         bodies: Vec<Vec<BodyPart>>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        rank: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        power: Option<Power>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        about: Option<String>,
     },
     Rule {
         base: String,
@@ -63,6 +85,8 @@ enum Written {
         min_plus: u8,
         link: bool,
         offspring: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        terms: Terms,
     },
     Guide {
         facts: Box<GuideFacts>,
@@ -80,21 +104,27 @@ fn names(texts: Vec<String>) -> Vec<Name> {
 impl From<Entry> for Written {
     fn from(entry: Entry) -> Self {
         match entry {
-            Entry::Settings(Settings { name, about, kind, own_species, birth }) => {
-                Self::Settings { name, about, breeding: kind, own_species, birth }
+            Entry::Settings(Settings { name, about, mechanics, own_species, birth }) => {
+                let breeding = mechanics.nearest_preset();
+                let mechanics = mechanics.unless_preset().is_some().then_some(mechanics);
+                Self::Settings { name, about, breeding, own_species, birth, mechanics }
             }
             Entry::Edition(name) => Self::Edition { name: name.text },
             Entry::Habitat(name) => Self::Habitat { name: name.text },
             Entry::Family(family) => {
                 Self::Family { name: family.name.text, alias: family.alias.map(|name| name.text) }
             }
-            Entry::Skill(SkillDraft { name, level, stats, upgrades, combines, .. }) => Self::Skill {
-                name: name.text,
-                level,
-                stats,
-                upgrades: upgrades.map(|name| name.text),
-                combines: texts(combines),
-            },
+            Entry::Skill(SkillDraft { name, level, stats, upgrades, combines, weight, about, .. }) => {
+                Self::Skill {
+                    name: name.text,
+                    level,
+                    stats,
+                    upgrades: upgrades.map(|name| name.text),
+                    combines: texts(combines),
+                    weight,
+                    about,
+                }
+            }
             Entry::Species(species) => {
                 let mut bodies: Vec<Vec<BodyPart>> = Vec::new();
                 let with_body = |caste: Caste| {
@@ -113,14 +143,18 @@ impl From<Entry> for Written {
                     notes: species.notes,
                     castes: species.castes.into_iter().map(with_body).collect(),
                     bodies,
+                    rank: species.rank,
+                    power: species.power,
+                    about: species.about,
                 }
             }
-            Entry::Rule(RuleDraft { base, mate, min_plus, link, offspring }) => Self::Rule {
+            Entry::Rule(RuleDraft { base, mate, min_plus, link, terms, offspring }) => Self::Rule {
                 base: base.to_string(),
                 mate: mate.to_string(),
                 min_plus,
                 link,
                 offspring: offspring.text,
+                terms,
             },
             Entry::Guide(facts) => Self::Guide { facts: Box::new(Arc::unwrap_or_clone(facts)) },
         }
@@ -132,15 +166,16 @@ impl TryFrom<Written> for Entry {
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
         Ok(match written {
-            Written::Settings { name, about, breeding, own_species, birth } => {
-                Self::Settings(Settings { name, about, kind: breeding, own_species, birth })
+            Written::Settings { name, about, breeding, own_species, birth, mechanics } => {
+                let mechanics = mechanics.unwrap_or_else(|| Box::new(breeding.into()));
+                Self::Settings(Settings { name, about, mechanics, own_species, birth })
             }
             Written::Edition { name } => Self::Edition(name.into()),
             Written::Habitat { name } => Self::Habitat(name.into()),
             Written::Family { name, alias } => {
                 Self::Family(FamilyDraft { name: name.into(), alias: alias.map(Name::from), retired: false })
             }
-            Written::Skill { name, level, stats, upgrades, combines } => {
+            Written::Skill { name, level, stats, upgrades, combines, weight, about } => {
                 let upgrades = upgrades.map(Name::from);
                 let combines = names(combines);
                 Self::Skill(SkillDraft {
@@ -149,6 +184,8 @@ impl TryFrom<Written> for Entry {
                     stats,
                     upgrades,
                     combines,
+                    weight,
+                    about,
                     retired: false,
                 })
             }
@@ -162,6 +199,9 @@ impl TryFrom<Written> for Entry {
                 notes,
                 castes,
                 bodies,
+                rank,
+                power,
+                about,
             } => {
                 let bodies: Vec<_> = bodies.into_iter().map(Arc::new).collect();
                 let with_body =
@@ -179,12 +219,15 @@ impl TryFrom<Written> for Entry {
                         .map(with_body)
                         .collect::<Option<_>>()
                         .ok_or("a caste has no body")?,
+                    rank,
+                    power,
+                    about,
                     retired: false,
                 })
             }
-            Written::Rule { base, mate, min_plus, link, offspring } => {
+            Written::Rule { base, mate, min_plus, link, offspring, terms } => {
                 let [base, mate] = [base, mate].map(|side| SideDraft::parse(side.into()));
-                Self::Rule(RuleDraft { base, mate, min_plus, link, offspring: offspring.into() })
+                Self::Rule(RuleDraft { base, mate, min_plus, link, terms, offspring: offspring.into() })
             }
             Written::Guide { facts } => Self::Guide(facts.into()),
         })

@@ -17,7 +17,8 @@ impl Records {
             merged.put(Entry::Settings(Settings {
                 name: pick(&local.name, &base.name, &update.name),
                 about: pick(&local.about, &base.about, &update.about),
-                kind: local.kind,
+                // A game's axes never change, so this takes over only such things as its words and its odds.
+                mechanics: pick(&local.mechanics, &base.mechanics, &update.mechanics),
                 own_species: pick(&local.own_species, &base.own_species, &update.own_species),
                 birth: pick(&local.birth, &base.birth, &update.birth),
             }));

@@ -1,27 +1,22 @@
 //! Checks a plan file's formulas: that they form trees, and that each pair gives its child.
 
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
-
-use super::syntax::Severity::{self, Error, Warning};
+use super::claim::Claim;
+use super::syntax::Severity::{Error, Warning};
 use super::{CheckedPlanFile, Formula};
-use crate::domain::breeding::{Pair, outcome};
 use crate::domain::deadline::Deadline;
-use crate::domain::game::{Rulebook, Side, SpeciesIx};
+use crate::domain::game::{Couple, Rulebook, Side, SpeciesIx};
 use crate::domain::names::list;
 use crate::domain::pedigree;
 
-/// How many exceptions of a family are named.
-const NAMED_EXCEPTIONS: usize = 12;
 /// How many lines of a loop are named.
 const NAMED_LINES: usize = 20;
 
 /// The least plus that a monster has, by what the file says and by how it is bred.
 #[derive(Clone, Copy)]
-struct LeastPlus {
-    usual: u8,
+pub(super) struct LeastPlus {
+    pub usual: u8,
     /// What it is if every breed goes over the link, where the mate's plus is not inherited.
-    linked: u8,
+    pub linked: u8,
 }
 
 pub(super) fn is_of(book: &Rulebook, species: SpeciesIx, kind: Side) -> bool {
@@ -49,8 +44,8 @@ impl CheckedPlanFile {
             let [base, mate] = formula.parents.map(|parent| least[parent]);
             let higher =
                 LeastPlus { usual: base.usual.max(mate.usual), linked: base.linked.max(mate.linked) };
-            self.check_pair(book, formula, higher);
-            self.check_levels(book, formula, higher.usual, bonus);
+            let extra = self.check_pair(book, formula, higher, &bred_by);
+            self.check_levels(book, formula, higher.usual.saturating_add(extra), bonus);
             let gained = |plus: u8| plus.saturating_add(bonus).min(book.birth.max_plus);
             let child = &mut least[formula.child];
             *child = LeastPlus {
@@ -78,7 +73,7 @@ impl CheckedPlanFile {
                     self.report(place, Error, message);
                 }
             }
-            if let Some(sex) = self.monsters[base].spec.sex
+            if let Some(sex) = self.monsters[base].spec.sex.filter(|_| book.has_sexes())
                 && self.monsters[mate].spec.sex == Some(sex)
             {
                 self.report(mate_place, Error, format!("both parents are {sex}"));
@@ -151,15 +146,39 @@ impl CheckedPlanFile {
         self.formulas = ordered;
     }
 
-    fn check_pair(&mut self, book: &Rulebook, formula: Formula, plus: LeastPlus) {
+    /// The species of the parents that a formula names, unless one is a family.
+    fn couple(&self, formula: Formula) -> Option<Couple> {
+        match formula.parents.map(|parent| self.monsters[parent].kind) {
+            [Some(Side::Species(base)), Some(Side::Species(mate))] => Some(Couple::new([base, mate])),
+            _ => None,
+        }
+    }
+
+    /// Gives the most that the rules add to the child's plus.
+    fn check_pair(
+        &mut self,
+        book: &Rulebook,
+        formula: Formula,
+        plus: LeastPlus,
+        bred_by: &[Option<Formula>],
+    ) -> u8 {
         let monsters =
             [formula.parents[0], formula.parents[1], formula.child].map(|monster| &self.monsters[monster]);
-        let [Some(base), Some(mate), Some(child)] = monsters.map(|monster| monster.kind) else { return };
-        let names = monsters.map(|monster| monster.spec.kind.as_str());
-        let claim = Claim { book, bases: book.members(base), mates: book.members(mate), child, names };
+        let [Some(base), Some(mate), Some(child)] = monsters.map(|monster| monster.kind) else { return 0 };
+        let claim = Claim {
+            book,
+            bases: book.members(base),
+            mates: book.members(mate),
+            child,
+            child_plus: monsters[2].spec.plus,
+            grandparents: formula.parents.map(|parent| self.couple(bred_by[parent]?)),
+            names: monsters.map(|monster| monster.spec.kind.as_str()),
+        };
+        let extra = claim.extra_plus(plus.usual);
         if let Some((severity, message)) = claim.verdict(plus) {
             self.report(formula.child_place(), severity, message);
         }
+        extra
     }
 
     /// Warns if a child has more plus than parents give it at the lowest level, and says what that takes.
@@ -178,100 +197,5 @@ impl CheckedPlanFile {
             message += &format!(", and one of them to be +{} or more", wanted - bonus);
         }
         self.report(formula.child_place(), Warning, message);
-    }
-}
-
-/// What a formula says: that one of these bases and one of these mates give such a child.
-struct Claim<'a> {
-    book: &'a Rulebook,
-    bases: Vec<SpeciesIx>,
-    mates: Vec<SpeciesIx>,
-    child: Side,
-    /// What the file calls the base, the mate and the child.
-    names: [&'a str; 3],
-}
-
-impl Claim<'_> {
-    fn pairs(&self, plus: u8, link: bool) -> impl Iterator<Item = Pair> {
-        let with_base =
-            move |&base: &SpeciesIx| self.mates.iter().map(move |&mate| Pair { base, mate, plus, link });
-        self.bases.iter().flat_map(with_base)
-    }
-
-    fn holds_for(&self, pair: Pair) -> bool {
-        is_of(self.book, outcome(self.book, pair).species, self.child)
-    }
-
-    fn holds(&self, plus: u8, link: bool) -> bool {
-        self.pairs(plus, link).any(|pair| self.holds_for(pair))
-    }
-
-    /// The least plus in a range at which it holds. A child changes only at a rule's gate, so only those are tried.
-    fn least_plus_in(&self, range: RangeInclusive<u8>) -> Option<u8> {
-        let gates = self.book.rules.iter().map(|rule| rule.min_plus).chain([*range.start()]);
-        let gates: BTreeSet<u8> = gates.filter(|gate| range.contains(gate)).collect();
-        gates.into_iter().find(|&gate| self.holds(gate, false) || self.holds(gate, true))
-    }
-
-    fn name_of_child(&self, pair: Pair) -> &str {
-        &self.book[outcome(self.book, pair).species].name
-    }
-
-    /// `None` if it holds for every pair.
-    fn verdict(&self, least: LeastPlus) -> Option<(Severity, String)> {
-        let plus = least.usual;
-        if self.holds(plus, false) {
-            return Some((Warning, self.exceptions(plus)?));
-        }
-        let [_, _, child] = self.names;
-        let actual = self.actual_children(plus);
-        Some(if self.holds(plus, true) {
-            (Warning, format!("this needs the link cable; without it, {actual}"))
-        } else if self.least_plus_in(least.linked..=plus).is_some() {
-            let advice = "this needs earlier breeds over the link cable, to keep the plus low";
-            (Warning, format!("{advice}; at +{plus}, {actual}"))
-        } else if let Some(gate) = self.least_plus_in(plus..=self.book.birth.max_plus) {
-            (Error, format!("{child} needs a parent of +{gate} or more; at +{plus}, {actual}"))
-        } else if self.least_plus_in(0..=plus).is_some() {
-            (Error, format!("at +{plus}, {actual}; {child} needs parents with less plus"))
-        } else {
-            (Error, format!("{actual}, not {child}"))
-        })
-    }
-
-    /// Such as `Slime + Dracky gives WingSlime`.
-    fn actual_children(&self, plus: u8) -> String {
-        let [base, mate, _] = self.names;
-        let children: BTreeSet<&str> = self.pairs(plus, false).map(|pair| self.name_of_child(pair)).collect();
-        if children.is_empty() {
-            return format!("{base} + {mate} gives nothing");
-        }
-        format!("{base} + {mate} gives {}", list(children.iter().take(NAMED_EXCEPTIONS), "or"))
-    }
-
-    /// Names the members of a family for which it does not hold, if there are any.
-    fn exceptions(&self, plus: u8) -> Option<String> {
-        let failing: Vec<Pair> = self.pairs(plus, false).filter(|&pair| !self.holds_for(pair)).collect();
-        if failing.is_empty() {
-            return None;
-        }
-        let describe = |&pair: &Pair| {
-            let base = (self.bases.len() > 1).then_some(pair.base);
-            let mate = (self.mates.len() > 1).then_some(pair.mate);
-            let varying =
-                Vec::from_iter(base.into_iter().chain(mate).map(|parent| self.book[parent].name.as_str()));
-            format!("{} gives {}", varying.join(" + "), self.name_of_child(pair))
-        };
-        let more = (failing.len() > NAMED_EXCEPTIONS)
-            .then(|| format!("{} more differ", failing.len() - NAMED_EXCEPTIONS));
-        let exceptions = list(failing.iter().take(NAMED_EXCEPTIONS).map(describe).chain(more), "and");
-        let [base, mate, _] = self.names;
-        let whole = match (self.bases.len(), self.mates.len()) {
-            (_, 1) => format!("members of {base}"),
-            (1, _) => format!("members of {mate}"),
-            _ => "pairs".into(),
-        };
-        let total = self.bases.len() * self.mates.len();
-        Some(format!("this holds for {} of the {total} {whole}: {exceptions}", total - failing.len()))
     }
 }

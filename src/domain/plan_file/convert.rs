@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::check::is_of;
 use super::syntax::{Spec, Statement};
 use super::{CheckedPlanFile, Formula, kind_of};
-use crate::domain::breeding::{Pair, child_plus, outcome};
-use crate::domain::game::{Rulebook, Side, SpeciesIx};
+use crate::domain::breeding::{Pair, child_plus, outcomes};
+use crate::domain::game::{Couple, Rulebook, Side, SpeciesIx};
 use crate::domain::names::{MAX_NAME_CHARS, fold};
 use crate::domain::planner::{MAX_STEPS, Monster, Plan, Request, Source, Step, count_battles};
-use crate::domain::stable::Animal;
+use crate::domain::stable::{Animal, Sex};
 
 /// A formula for each step, then a name for each owned animal.
 pub fn plan_file(book: &Rulebook, plan: &Plan) -> String {
@@ -118,7 +118,8 @@ impl Caster<'_> {
         if let Some(&position) = self.bred.get(&parent) {
             return vec![self.plan.monsters[position].clone()];
         }
-        let monster = |species, source, sex, plus, level| {
+        let monster = |species, source, sex: Option<Sex>, plus, level| {
+            let sex = sex.filter(|_| book.has_sexes());
             let level = Some(self.request.breeding_level(book, species, plus, level));
             Monster::new(species, source, sex, plus, level)
         };
@@ -130,8 +131,8 @@ impl Caster<'_> {
             let traits = &animal.traits;
             is_of(book, traits.species, kind)
                 && traits.plus >= spec.plus
-                && traits.sex.opposite().is_some()
-                && spec.sex.is_none_or(|sex| sex == traits.sex)
+                && (!book.has_sexes()
+                    || traits.sex.opposite().is_some() && spec.sex.is_none_or(|sex| sex == traits.sex))
         };
         let mut owned: Vec<&Animal> = self.spare.iter().copied().filter(fits).collect();
         // An animal that the file names is left for the part that names it.
@@ -172,27 +173,48 @@ impl Caster<'_> {
         let book = self.book;
         let written = &self.checked.monsters[formula.child];
         let [base, mate] = &parents;
-        let species = outcome(
-            book,
-            Pair { base: base.species, mate: mate.species, plus: base.plus.max(mate.plus), link },
-        )
-        .species;
         let is_couple = (base.sex.is_none() || base.sex != mate.sex)
             && (base.animal().is_none() || base.animal() != mate.animal());
-        if !is_couple || !is_of(book, species, written.kind?) {
+        if !is_couple {
             return None;
         }
         let pluses = [base.plus, mate.plus];
         let mut levels = [base.level?, mate.level?];
         let caps = [base, mate].map(|parent| book.level_cap(parent.species, parent.plus));
-        while child_plus(&book.birth, pluses, levels, link) < written.spec.plus {
+        let pair = Pair {
+            grandparents: [0, 1].map(|side| self.parent_species(formula.parents[side], &parents[side])),
+            ..Pair::of_species(book, [base.species, mate.species], pluses[0].max(pluses[1]), link)
+        };
+        let kind = written.kind?;
+        let (species, plus) = loop {
+            let pair = Pair { child_plus: child_plus(&book.birth, pluses, levels, link), ..pair };
+            let born = outcomes(book, pair).into_iter().find(|outcome| is_of(book, outcome.species, kind));
+            let extra = born.and_then(|born| born.rule).map_or(0, |rule| book[rule].extra_plus);
+            let plus = pair.child_plus.saturating_add(extra).min(book.birth.max_plus);
+            if plus >= written.spec.plus {
+                break (born?.species, plus);
+            }
             let lower = (0..2).filter(|&side| levels[side] < caps[side]).min_by_key(|&side| levels[side])?;
             levels[lower] += 1;
-        }
+        };
         parents.iter_mut().zip(levels).for_each(|(parent, level)| parent.level = Some(level));
-        let plus = child_plus(&book.birth, pluses, levels, link);
         let level = Some(self.request.breeding_level(book, species, plus, 1));
-        Some((parents, Monster::new(species, Source::Bred, written.spec.sex, plus, level)))
+        let sex = written.spec.sex.filter(|_| book.has_sexes());
+        Some((parents, Monster::new(species, Source::Bred, sex, plus, level)))
+    }
+
+    /// The parents of the monster that plays one of the file's.
+    fn parent_species(&self, written: usize, player: &Monster) -> Option<Couple> {
+        let Some(&position) = self.bred.get(&written) else {
+            return self
+                .spare
+                .iter()
+                .find(|animal| Some(animal.id) == player.animal())?
+                .traits
+                .parent_species;
+        };
+        let step = self.plan.steps[self.plan.step_of(position)?];
+        Some(Couple::new(step.parents().map(|parent| self.plan.monsters[parent].species)))
     }
 
     fn add(&mut self, formula: Formula) -> Option<()> {
@@ -215,7 +237,7 @@ impl Caster<'_> {
         let offspring = self.plan.monsters.len();
         self.bred.insert(formula.child, offspring);
         self.plan.monsters.push(child);
-        self.plan.steps.push(Step { base, mate, offspring, link, min_plus: 0, max_plus: None });
+        self.plan.steps.push(Step { link, ..Step::new([base, mate], offspring) });
         Some(())
     }
 }

@@ -1,6 +1,7 @@
 //! A plan file read against a game: its monsters, its formulas, and what is wrong with them.
 
 mod check;
+mod claim;
 mod convert;
 pub mod syntax;
 #[cfg(test)]
@@ -141,7 +142,8 @@ impl CheckedPlanFile {
         match kind {
             Some(Side::Species(species)) => spec.kind.clone_from(&book[species].name),
             Some(Side::Family(family)) => spec.kind = book[family].name.to_uppercase(),
-            None => {
+            // No name in a plan file stands for a child of two species.
+            Some(Side::ChildOf(_)) | None => {
                 let families: Vec<String> =
                     book.current_families().map(|family| book[family].name.to_uppercase()).collect();
                 let names = book

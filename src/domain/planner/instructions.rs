@@ -1,42 +1,43 @@
 //! A plan in the words that a player follows.
 
-use super::Objective;
 use super::effort::wording;
 use super::litters::{StepOdds, TOLERANCE};
 use super::means::{Offer, OfferKind};
 use super::plan::{Catch, Monster, Plan, Source, Step, only_in, percent, rounded};
-use crate::domain::game::{Host, Rulebook, Sighting, SkillIx};
-use crate::domain::names::list;
+use super::{Objective, eggs};
+use crate::domain::breeding::{Pair, gives};
+use crate::domain::game::{Host, Rulebook, Sighting, SkillIx, SpeciesIx};
+use crate::domain::names::{capitalised, list, with_article};
 use crate::domain::stable::{STAT_NAMES, Sex};
 
 /// What to do in the game for one step, a sentence at a time.
 pub fn for_step(book: &Rulebook, plan: &Plan, position: usize) -> Vec<String> {
     if let Some(odds) = plan.odds(position) {
         return for_mating(book, plan, position, odds);
+    } else if let Some(hatching) = &plan.hatching {
+        return eggs::wording::for_step(book, plan, hatching, position);
     }
     let step = plan.steps[position];
-    let [base, mate] = step.parents().map(|parent| &plan.monsters[parent]);
+
     let child = &plan.monsters[step.offspring];
     let mut lines: Vec<String> =
         step.parents().into_iter().filter_map(|parent| preparation(book, plan, parent)).collect();
-    lines.push(format!(
-        "Breed {} (base) with {} (mate){} to get {} +{}.",
-        book[base.species].name,
-        book[mate.species].name,
-        if step.link { " over the link cable" } else { "" },
-        book[child.species].name,
-        child.plus,
-    ));
+    lines.extend(breeding(book, plan, step));
     lines.extend((step.min_plus > 0).then(|| format!("One parent must be +{} or more.", step.min_plus)));
     lines.extend(
         step.max_plus
             .map(|most| format!("Both parents must be +{most} or less, or the child is another species.")),
     );
-    if let Some((later, most)) = gate_ahead(plan, position) {
-        lines.push(format!(
-            "Raise these parents no further: step {} needs a parent of +{most} or less.",
-            later + 1
-        ));
+    lines.extend(
+        (step.min_child_plus > 0)
+            .then(|| format!("The child must come to +{} or more.", step.min_child_plus)),
+    );
+    lines.extend(
+        step.max_child_plus
+            .map(|most| format!("The child must come to +{most} or less, or it is another species.")),
+    );
+    if let Some((later, limit)) = gate_ahead(plan, position) {
+        lines.push(format!("Raise these parents no further: step {} needs {limit} or less.", later + 1));
     }
     lines.extend(
         child
@@ -44,6 +45,43 @@ pub fn for_step(book: &Rulebook, plan: &Plan, position: usize) -> Vec<String> {
             .filter(|_| child.needs_sex_set(book))
             .map(|sex| format!("Have the egg's sex set to {sex}.")),
     );
+    lines
+}
+
+/// The breed itself, and what the player picks in it.
+fn breeding(book: &Rulebook, plan: &Plan, step: Step) -> Vec<String> {
+    let parents = step.parents().map(|parent| plan.monsters[parent].species);
+    let [base, mate] = parents.map(|parent| &book[parent].name);
+    let child = &plan.monsters[step.offspring];
+    let pair = if book.has_ordered_pairs() {
+        format!("{base} (base) with {mate} (mate)")
+    } else {
+        format!("{base} with {mate}")
+    };
+    let link = if step.link { " over the link cable" } else { "" };
+    let getting = if book.has_offers() { ", and pick" } else { " to get" };
+    let plus = if book.has_plus() { format!(" +{}", child.plus) } else { String::new() };
+    let mut lines = vec![format!(
+        "{} {pair}{link}{getting} {}{plus}.",
+        capitalised(book.verb_to_breed()),
+        book[child.species].name
+    )];
+    if book.has_offers()
+        && gives(book, Pair::of_species(book, parents, book.birth.max_plus, false), child.species).is_none()
+    {
+        lines.push(
+            "It is offered for the sake of their own parents, so no other two of these species will do."
+                .into(),
+        );
+    }
+    let picks = plan.skills_of(step.offspring);
+    if book.has_chosen_skills() && !picks.is_empty() {
+        let noun = if picks.len() == 1 { book.skill_word().one } else { book.skill_word().many };
+        lines.push(format!(
+            "Give it the {noun} {}.",
+            list(picks.iter().map(|&skill| &book[skill].name), "and")
+        ));
+    }
     lines
 }
 
@@ -94,8 +132,12 @@ fn for_mating(book: &Rulebook, plan: &Plan, position: usize, odds: StepOdds) -> 
     lines
 }
 
-/// For each parent of a step: where exactly it is caught and at what odds, and how much raising it needs.
+/// For each parent of a step: where exactly it is caught and at what odds, and how much raising it needs. In a
+/// plan that counts eggs, it is why the step is taken.
 pub fn details_of_step(book: &Rulebook, plan: &Plan, position: usize) -> Vec<String> {
+    if let Some(hatching) = &plan.hatching {
+        return eggs::wording::reasons(book, plan, hatching, position);
+    }
     let step = plan.steps[position];
     let parents = [step.base].into_iter().chain(step.second_parent());
     parents.flat_map(|parent| wording::for_monster(book, &plan.monsters[parent])).collect()
@@ -125,7 +167,7 @@ pub(super) fn fetching(book: &Rulebook, result: &Monster) -> Option<String> {
 }
 
 /// How to get a wild monster, without the full stop.
-fn getting(book: &Rulebook, monster: &Monster) -> String {
+pub(super) fn getting(book: &Rulebook, monster: &Monster) -> String {
     let species = &book[monster.species].name;
     let described = describe(book, monster);
     match (&monster.offer, monster.places()) {
@@ -137,13 +179,17 @@ fn getting(book: &Rulebook, monster: &Monster) -> String {
             }
             (OfferKind::Gift | OfferKind::GiftEgg, _) => format!("Get the gift {species} ({note})"),
         },
+        (None, []) if !book.has_plus() => format!("Obtain {described}"),
         (None, []) => format!("Obtain {described} of +{} or more", monster.plus),
-        (None, places) => format!("Catch {described} in {}", where_found(book, places)),
+        (None, places) => format!("Catch {described} in {}", where_caught(book, monster.species, places)),
     }
 }
 
 /// How a result learns its skills.
 pub(super) fn teaching(book: &Rulebook, result: &Monster, curriculum: &[SkillIx]) -> Vec<String> {
+    if !book.has_skill_lines() {
+        return Vec::new();
+    }
     let name = &book[result.species].name;
     let mut lines = Vec::new();
     for &skill in curriculum {
@@ -171,7 +217,9 @@ pub fn for_catch(book: &Rulebook, catch: &Catch) -> String {
     let sex = catch.sex.map_or("", Sex::symbol);
     match &catch.offer {
         Some(offer) => format!("{} × {name}{sex}: {}", catch.count, where_offered(offer)),
-        None => format!("{} × {name}{sex} in {}", catch.count, where_found(book, &catch.places)),
+        None => {
+            format!("{} × {name}{sex} in {}", catch.count, where_caught(book, catch.species, &catch.places))
+        }
     }
 }
 
@@ -198,6 +246,16 @@ pub fn where_found(book: &Rulebook, places: &[Sighting]) -> String {
     list(habitats, "or")
 }
 
+/// As [`where_found`], with what the game notes of each place: `Sky (in spring, in fine weather)`. The presets'
+/// instructions keep the words that programs may rely on.
+pub fn where_caught(book: &Rulebook, species: SpeciesIx, places: &[Sighting]) -> String {
+    let habitats = places.chunk_by(|a, b| a.habitat == b.habitat).map(|places| {
+        let note = book[species].notes.places.get(&book[places[0].habitat]).filter(|_| !book.is_preset());
+        where_found(book, places) + &note.map_or_else(String::new, |note| format!(" ({note})"))
+    });
+    list(habitats, "or")
+}
+
 /// The battles of a plan whose summary gives its steps.
 pub fn battles_beside_steps(plan: &Plan) -> Option<String> {
     let effort = plan.effort.filter(|_| plan.objective == Objective::Steps)?;
@@ -215,7 +273,11 @@ pub fn warnings(book: &Rulebook, plan: &Plan) -> Vec<String> {
 /// `a male Wyvern`.
 fn describe(book: &Rulebook, monster: &Monster) -> String {
     let name = &book[monster.species].name;
-    monster.sex.map_or_else(|| format!("any {name}"), |sex| format!("a {sex} {name}"))
+    match monster.sex {
+        Some(sex) => format!("a {sex} {name}"),
+        None if book.has_sexes() => format!("any {name}"),
+        None => with_article(name),
+    }
 }
 
 /// `Heal (level 1, MP 7, INT 11)`.
@@ -250,7 +312,7 @@ fn preparation(book: &Rulebook, plan: &Plan, parent: usize) -> Option<String> {
     }];
     let lessons =
         |known| monster.lessons.iter().filter(move |lesson| lesson.known == known).map(|lesson| lesson.skill);
-    if lessons(false).next().is_some() {
+    if lessons(false).next().is_some() && book.has_skill_lines() {
         sentences.push(format!(
             "It must learn {}.",
             list(lessons(false).map(|skill| requirements(book, skill)), "and")
@@ -258,15 +320,20 @@ fn preparation(book: &Rulebook, plan: &Plan, parent: usize) -> Option<String> {
     }
     if lessons(true).next().is_some() {
         sentences.push(format!(
-            "It must not forget {}.",
+            "It must {} {}.",
+            if book.has_skill_lines() { "not forget" } else { "keep" },
             list(lessons(true).map(|skill| &book[skill].name), "or")
         ));
     }
     Some(sentences.join(" "))
 }
 
-/// The first later step that this step's child leads to and that limits its parents' plus.
-fn gate_ahead(plan: &Plan, position: usize) -> Option<(usize, u8)> {
+/// The first later step that this step's child leads to and that limits a plus, and what it needs at most.
+fn gate_ahead(plan: &Plan, position: usize) -> Option<(usize, String)> {
+    let limit = |step: &Step| {
+        let of_child = || step.max_child_plus.map(|most| format!("a child of +{most}"));
+        step.max_plus.map(|most| format!("a parent of +{most}")).or_else(of_child)
+    };
     let mut line = plan.steps[position].offspring;
     let mut descends = |step: &Step| {
         let is_next = step.parents().contains(&line);
@@ -274,5 +341,5 @@ fn gate_ahead(plan: &Plan, position: usize) -> Option<(usize, u8)> {
         is_next
     };
     let later = plan.steps.iter().enumerate().skip(position + 1);
-    later.filter(|(_, step)| descends(step)).find_map(|(later, step)| Some((later, step.max_plus?)))
+    later.filter(|(_, step)| descends(step)).find_map(|(later, step)| Some((later, limit(step)?)))
 }

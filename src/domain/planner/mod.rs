@@ -2,6 +2,7 @@
 
 mod assumptions;
 pub mod effort;
+pub mod eggs;
 pub mod instructions;
 pub mod litters;
 pub mod means;
@@ -18,12 +19,13 @@ mod unreachable;
 use std::ops::Range;
 
 use self::effort::Field;
-pub use self::options::Breedable;
+pub use self::options::{Breedable, SpeciesPair};
 pub use self::plan::{
-    Catch, FurtherResult, Lesson, MAX_STEPS, Monster, Plan, Source, Step, only_in, percent, rounded,
+    Catch, FurtherResult, Lesson, MAX_STEPS, Monster, Plan, Source, Step, eggs_in_words, only_in, percent,
+    rounded,
 };
 pub use self::progress::{Cast, DoneStep, Progress, Record, Setback, Witness};
-pub use self::request::{Objective, Owned, Policy, Request, Wish};
+pub use self::request::{EggTerms, Objective, Owned, Policy, Request, Wish};
 pub use self::training::Unteachable;
 use self::tree::sets::Sets;
 use self::tree::{Aim, Problem, Solution, Variant};
@@ -46,13 +48,24 @@ pub struct Planner {
     sets: Sets,
     /// For each species, the breeds and catches that it takes with every habitat open.
     replacement_costs: Vec<f64>,
+    /// It is set in a game whose plans count eggs, which needs neither sets nor replacement costs.
+    children: Option<eggs::Children>,
 }
 
 impl Planner {
     pub fn new(book: &Rulebook) -> Self {
         let recipes = breeding::recipes(book);
+        if book.counts_eggs() {
+            let replacement_costs = vec![0.0; book.species.len()];
+            return Self {
+                recipes,
+                sets: Sets::new(book, &[]),
+                replacement_costs,
+                children: Some(eggs::Children::new(book)),
+            };
+        }
         let sets = Sets::new(book, &recipes);
-        let mut planner = Self { recipes, sets, replacement_costs: Vec::new() };
+        let mut planner = Self { recipes, sets, replacement_costs: Vec::new(), children: None };
         let wishes = (0..book.species.len()).map(SpeciesIx::new).map(Wish::any).collect();
         let anywhere = Request::new(book, SpeciesIx::new(0));
         let variant = Variant { wishes: Some(wishes), ..Variant::default() };
@@ -83,10 +96,26 @@ impl Planner {
         request: &Request,
         deadline: &Deadline,
     ) -> Result<Vec<Plan>, Unreachable> {
+        match (self.solve(book, request, deadline), &self.children) {
+            (Solution::Plans(plans), _) => Ok(plans),
+            (Solution::None, Some(children)) => Err(eggs::explain(book, children, request, deadline)),
+            (Solution::None, None) => {
+                Err(unreachable::Inquiry { book, planner: self, request, deadline }.explain())
+            }
+            (Solution::Unknown, _) => Err(Unreachable::out_of_time()),
+        }
+    }
+
+    /// As [`Self::plan`], without the work of explaining a dead end.
+    fn solve(&self, book: &Rulebook, request: &Request, deadline: &Deadline) -> Solution {
+        if let Some(children) = &self.children {
+            return eggs::solve(book, children, request, deadline);
+        }
         match tree::solve(&Problem::new(book, self, request), Aim::Cheapest, deadline) {
-            Solution::Plans(plans) => Ok(plans.into_iter().map(|plan| finish(book, request, plan)).collect()),
-            Solution::None => Err(unreachable::Inquiry { book, planner: self, request, deadline }.explain()),
-            Solution::Unknown => Err(Unreachable::out_of_time()),
+            Solution::Plans(plans) => {
+                Solution::Plans(plans.into_iter().map(|plan| finish(book, request, plan)).collect())
+            }
+            no_plan => no_plan,
         }
     }
 

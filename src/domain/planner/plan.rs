@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::effort::Work;
 use super::effort::wording::battles;
+use super::eggs::Hatching;
 use super::litters::{Expectation, StepOdds, TOLERANCE};
 use super::means::{Offer, OfferKind};
 use super::{Objective, Request};
-use crate::domain::game::{EditionIx, Kind, Rulebook, Sighting, SkillIx, SpeciesIx};
+use crate::domain::game::{EditionIx, Rulebook, Sighting, SkillIx, SpeciesIx};
 use crate::domain::ids::AnimalId;
 use crate::domain::names::{counted, list};
 use crate::domain::stable::{Sex, Traits};
@@ -26,7 +27,7 @@ pub struct Plan {
     /// One for each further wish.
     pub also: Vec<FurtherResult>,
     pub objective: Objective,
-    /// That of its breeds and catches. It is 0 in a natural game, whose costs are in `expectation`.
+    /// That of its breeds and catches. It is 0 where that is left to chance, and `expectation` or `hatching` has it.
     pub cost: u64,
     /// Its expected battles. `None` if the game's guide does not say what each of its monsters takes.
     pub effort: Option<f64>,
@@ -35,7 +36,10 @@ pub struct Plan {
     pub assumptions: Vec<String>,
     /// What a player should know before they begin. A saved plan keeps none, since they go out of date.
     pub warnings: Vec<String>,
+    /// It is set in a game with castes.
     pub expectation: Option<Expectation>,
+    /// It is set in a game whose plans count eggs.
+    pub hatching: Option<Hatching>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,7 +54,7 @@ pub struct FurtherResult {
 pub struct Monster {
     pub species: SpeciesIx,
     pub source: Source,
-    /// `None` only for a result of either sex.
+    /// `None` where either will do, and in a game without sexes.
     pub sex: Option<Sex>,
     /// Counted with every parent at its breeding level.
     pub plus: u8,
@@ -96,9 +100,25 @@ pub struct Step {
     pub min_plus: u8,
     /// Neither parent may have more than this plus.
     pub max_plus: Option<u8>,
+    /// The same limits for the child's plus, before a rule adds to it.
+    pub min_child_plus: u8,
+    pub max_child_plus: Option<u8>,
 }
 
 impl Step {
+    /// A step with no link and no limits on plus.
+    pub fn new([base, mate]: [usize; 2], offspring: usize) -> Self {
+        Self {
+            base,
+            mate,
+            offspring,
+            link: false,
+            min_plus: 0,
+            max_plus: None,
+            min_child_plus: 0,
+            max_child_plus: None,
+        }
+    }
     pub fn parents(self) -> [usize; 2] {
         [self.base, self.mate]
     }
@@ -128,6 +148,11 @@ pub fn percent(share: f64) -> String {
     format!("{}%", rounded(100.0 * share))
 }
 
+/// `2.5 eggs`, or `1 egg`.
+pub fn eggs_in_words(eggs: f64) -> String {
+    format!("{} {}", rounded(eggs), if rounded(eggs) == 1.0 { "egg" } else { "eggs" })
+}
+
 /// The editions that have one of `places`; `None` if every edition does.
 pub fn only_in(book: &Rulebook, places: &[Sighting]) -> Option<Vec<EditionIx>> {
     let mut editions: Vec<EditionIx> = places.iter().map(|place| place.edition).collect::<Option<_>>()?;
@@ -141,9 +166,12 @@ impl Monster {
         Self { species, source, sex, plus, level, lessons: Vec::new(), offer: None, work: Work::default() }
     }
 
-    /// The animal that a wild monster becomes when it joins the stable. Only an offer comes with a level and skills.
+    /// The animal that a wild monster becomes when it joins the stable. Only an offer comes with a level.
     pub fn on_arrival(&self, book: &Rulebook, sex: Sex) -> Traits {
-        let plain = Traits { plus: self.plus, ..Traits::new(self.species, sex) };
+        let known_skills =
+            if book.has_skill_lines() { Vec::new() } else { book[self.species].skills.clone() };
+        let plain =
+            Traits { plus: self.plus, known_skills, ..Traits::new(self.species, book.stored_sex(sex)) };
         let Some(offer) = self.offer.as_ref().filter(|offer| offer.kind != OfferKind::Key) else {
             return plain;
         };
@@ -160,7 +188,8 @@ impl Monster {
     /// Whether its egg may hatch as the wrong sex, unless the player has it set.
     pub fn needs_sex_set(&self, book: &Rulebook) -> bool {
         let wrong = self.sex.and_then(Sex::opposite);
-        book.kind == Kind::Synthesis
+        book.has_two_sexes()
+            && !book.counts_eggs()
             && (self.source == Source::Bred
                 || self.offer.as_ref().is_some_and(|offer| offer.kind == OfferKind::GiftEgg))
             && wrong.is_some_and(|sex| book[self.species].is_born_as(sex))
@@ -194,7 +223,9 @@ impl Monster {
 impl Plan {
     /// Completes a new plan: gives every parent a sex, and works out the cost.
     pub fn settle(&mut self, book: &Rulebook, request: &Request) {
-        self.steps.iter().for_each(|&step| assign_sexes(book, &mut self.monsters, step));
+        if book.has_sexes() {
+            self.steps.iter().for_each(|&step| assign_sexes(book, &mut self.monsters, step));
+        }
         for (result, wish) in self.result_positions().into_iter().zip(request.wishes()) {
             let result = &mut self.monsters[result];
             result.sex = result.sex.or(wish.sex);
@@ -215,13 +246,18 @@ impl Plan {
 
     /// `RainHawk: cost 5 (2 breeds, 3 catches)`, or `RainHawk: about 40 battles (2 breeds, 3 catches)`.
     pub fn summary(&self, book: &Rulebook) -> String {
-        let breeds = counted(self.steps.len(), "breed", "breeds");
+        let breeds = book.breed_word().counted(self.steps.len());
         let catches = counted(self.catch_count(), "catch", "catches");
         let [cost, _] = self.costs();
-        let cost = match (self.objective, &self.expectation) {
-            (Objective::Effort, _) => battles(cost),
-            (Objective::Steps, Some(_)) => format!("expected cost {}", rounded(cost)),
-            (Objective::Steps, None) => format!("cost {}", rounded(cost)),
+        let cost = match self.objective {
+            Objective::Effort => battles(cost),
+            _ if let Some(eggs) =
+                self.expected_eggs().filter(|&eggs| eggs > 0.0 && (eggs - cost).abs() < TOLERANCE) =>
+            {
+                format!("about {}", eggs_in_words(eggs))
+            }
+            Objective::Steps if self.is_left_to_chance() => format!("expected cost {}", rounded(cost)),
+            Objective::Steps => format!("cost {}", rounded(cost)),
         };
         format!("{}: {cost} ({breeds}, {catches})", self.targets(book))
     }
@@ -229,6 +265,7 @@ impl Plan {
     /// Its cost by its objective, and the cost that no plan is below.
     pub fn costs(&self) -> [f64; 2] {
         match (&self.expectation, self.effort) {
+            _ if let Some(hatching) = &self.hatching => [hatching.cost, hatching.lower_bound],
             (Some(expected), _) => [expected.cost, expected.lower_bound],
             (None, Some(effort)) if self.objective == Objective::Effort => [effort, self.lower_bound],
             (None, _) => [self.cost as f64, self.lower_bound],
@@ -240,7 +277,29 @@ impl Plan {
         (self.costs()[1] * 100.0 + 1e-6).floor() / 100.0
     }
 
-    /// `None` in a synthesis game, where every step is certain.
+    /// Whether its steps are tried until they give what is wanted, with parents that live on.
+    pub fn is_left_to_chance(&self) -> bool {
+        self.expectation.is_some() || self.hatching.is_some()
+    }
+
+    /// The chance that one try of a step gives its offspring.
+    pub fn probability(&self, step: usize) -> f64 {
+        let of_egg = self.hatching.as_ref().map(|hatching| hatching.steps[step].probability);
+        of_egg.or(self.odds(step).map(|odds| odds.probability)).unwrap_or(1.0)
+    }
+
+    /// `None` unless the plan counts eggs.
+    pub fn expected_eggs(&self) -> Option<f64> {
+        Some(self.hatching.as_ref()?.steps.iter().fold(0.0, |sum, step| sum + 1.0 / step.probability))
+    }
+
+    /// The skills that a monster must have when it breeds, or as a result.
+    pub fn skills_of(&self, monster: usize) -> Vec<SkillIx> {
+        let lessons = self.monsters[monster].lessons.iter().map(|lesson| lesson.skill);
+        lessons.chain(self.curriculum_of(monster).iter().copied()).collect()
+    }
+
+    /// `None` in a game without castes.
     pub fn odds(&self, step: usize) -> Option<StepOdds> {
         Some(self.expectation.as_ref()?.steps[step])
     }
@@ -270,12 +329,16 @@ impl Plan {
         self.results().find(|&(result, _)| result == monster).map_or(&[], |(_, curriculum)| curriculum)
     }
 
-    /// Whether each bred monster has one step, in their order, and all but the results are a parent once.
-    pub fn is_tree(&self) -> bool {
+    /// Whether each bred monster has one step, in their order, and all but the results are a parent: once, unless the
+    /// plan counts eggs.
+    pub fn is_well_formed(&self) -> bool {
         let bred = (0..self.monsters.len()).filter(|&index| self.monsters[index].source == Source::Bred);
         let mut parents: Vec<usize> = self.steps.iter().flat_map(|step| step.parents()).collect();
         parents.extend(self.also.iter().map(|also| also.monster));
         parents.sort_unstable();
+        if self.hatching.is_some() {
+            parents.dedup();
+        }
         self.steps.len() <= MAX_STEPS
             && bred.eq(self.steps.iter().map(|step| step.offspring))
             && parents.into_iter().eq(0..self.result())
@@ -345,7 +408,7 @@ impl Plan {
 
     /// The most of the plan's monsters that are held at once, if each is caught just before its step.
     pub fn most_held(&self) -> usize {
-        if self.expectation.is_some() {
+        if self.is_left_to_chance() {
             return self.monsters.len();
         }
         let mut held = self.monsters.iter().filter(|monster| monster.animal().is_some()).count();

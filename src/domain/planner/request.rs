@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::means::{Means, Offer};
 use crate::domain::game::{EditionIx, HabitatIx, Rulebook, Sighting, SkillIx, SpeciesIx};
 use crate::domain::ids::AnimalId;
-use crate::domain::stable::{Animal, Sex, Traits};
+use crate::domain::stable::{Animal, Sex, Stats, Traits};
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -34,6 +34,19 @@ pub struct Request {
     pub breed_cost: u32,
     pub catch_cost: u32,
     pub count: usize,
+    pub eggs: EggTerms,
+}
+
+/// What a request adds in a game whose plans count eggs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct EggTerms {
+    /// The most skills that the target may have beside the wanted ones. `None` is any number.
+    pub max_other_skills: Option<u8>,
+    pub min_stats: Stats,
+    /// Whether any step may use the game's boost.
+    pub may_boost: bool,
+    /// Whether the player changes sexes wherever a step needs that.
+    pub may_change_sex: bool,
 }
 
 /// What a plan is to have the least of.
@@ -118,6 +131,7 @@ impl Request {
             breed_cost: 1,
             catch_cost: 1,
             count: 1,
+            eggs: EggTerms::default(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Raising a parent as its step says.
 
 use super::Monster;
+use crate::domain::breeding::chosen::held_skills;
 use crate::domain::breeding::learnable;
 use crate::domain::game::{Rulebook, SkillIx};
 use crate::domain::stable::Traits;
@@ -22,7 +23,9 @@ impl Monster {
         traits.level = traits.level.max(self.level_with_lessons(book).unwrap_or(0).min(cap));
         for lesson in &self.lessons {
             let skill = lesson.skill;
-            if traits.knows_line(book, skill) {
+            if traits.knows_line(book, skill)
+                || book.has_chosen_skills() && held_skills(book, traits).contains(&skill)
+            {
                 continue;
             } else if lesson.known {
                 return Err(Unteachable::Forgotten(skill));

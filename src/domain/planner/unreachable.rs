@@ -61,6 +61,14 @@ impl Unreachable {
         Self { proven: false, reason: Self::OUT_OF_TIME.into(), openings: Vec::new() }
     }
 
+    pub(super) fn proven(book: &Rulebook, mut reason: String, openings: Vec<Opening>) -> Self {
+        if !openings.is_empty() {
+            let ways: Vec<String> = openings.iter().map(|opening| opening.describe(book)).collect();
+            reason += &format!(" To open a route: {}.", ways.join("; or "));
+        }
+        Self { proven: true, reason, openings }
+    }
+
     /// Whether a longer search may find a plan.
     pub fn is_out_of_time(&self) -> bool {
         self.reason == Self::OUT_OF_TIME
@@ -77,15 +85,11 @@ pub(super) struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     pub fn explain(&self) -> Unreachable {
-        let mut reason = self.cause();
+        let cause = self.cause();
         let mut openings = self.habitats();
         openings.extend(self.editions());
         openings.extend([self.link(), self.release(), self.allow(), self.obtain()].into_iter().flatten());
-        if !openings.is_empty() {
-            let ways: Vec<String> = openings.iter().map(|opening| opening.describe(self.book)).collect();
-            reason += &format!(" To open a route: {}.", ways.join("; or "));
-        }
-        Unreachable { proven: self.book.birth.consumes_parents, reason, openings }
+        Unreachable { proven: self.book.uses_up_parents(), ..Unreachable::proven(self.book, cause, openings) }
     }
 
     fn solve(&self, change: impl FnOnce(&mut Request), obtainable: &[SpeciesIx]) -> Solution {
@@ -148,7 +152,9 @@ impl Inquiry<'_> {
                 self.planner.recipes_for(request.target).map(|recipe| &self.planner.recipes[recipe]);
             return match recipes.all(|recipe| recipe.keeps_base()) {
                 true => format!("No rule breeds {target} from other species, and none {means}."),
-                false => format!("No chain of breeds leads to {target} from what {means}."),
+                false => {
+                    format!("No chain of {} leads to {target} from what {means}.", book.breed_word().many)
+                }
             };
         }
         let is_missing = |&&skill: &&_| {
@@ -214,7 +220,8 @@ impl Inquiry<'_> {
     }
 
     fn link(&self) -> Option<Opening> {
-        (!self.request.link && self.plan(|request| request.link = true).is_some()).then_some(Opening::Link)
+        (self.book.has_link() && !self.request.link && self.plan(|request| request.link = true).is_some())
+            .then_some(Opening::Link)
     }
 
     fn release(&self) -> Option<Opening> {

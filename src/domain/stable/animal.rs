@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{BirthChanges, Born, Life, Stable, Stats};
-use crate::domain::game::{Caste, Game, Rulebook, SkillIx, SpeciesIx};
+use crate::domain::game::{Caste, Couple, Game, Rulebook, SkillIx, SpeciesIx};
 use crate::domain::ids::{AnimalId, BirthId, RecordId, StableId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -93,6 +93,8 @@ pub struct Traits {
     pub known_skills: Vec<SkillIx>,
     /// What it can learn through its parents, beside its species' own skills.
     pub inherited_skills: Vec<SkillIx>,
+    /// It follows from the pedigree and is not stored. It is filled in only where a rule may ask for it.
+    pub parent_species: Option<Couple>,
 }
 
 impl Traits {
@@ -107,6 +109,7 @@ impl Traits {
             stats: Stats::default(),
             known_skills: Vec::new(),
             inherited_skills: Vec::new(),
+            parent_species: None,
         }
     }
 
@@ -251,6 +254,7 @@ impl Animal {
             caste: self.caste_name().and_then(|name| game.book.caste_named(species, traits.sex, name)),
             known_skills: skills(&traits.known_skills)?,
             inherited_skills: skills(&traits.inherited_skills)?,
+            parent_species: traits.parent_species.filter(|_| Arc::ptr_eq(own, game)),
             ..*traits
         };
         Some(Self { game: game.clone(), traits, ..self.clone() })
@@ -287,6 +291,7 @@ impl fmt::Display for Animal {
 
 /// A feed holds it as JSON, so a field that is added needs a default.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Birth {
     #[serde(skip)]
     pub id: BirthId,

@@ -24,6 +24,7 @@ impl BroodState {
 /// A pregnancy or a clutch.
 /// A feed holds it as JSON, so a field that is added needs a default.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Brood {
     #[serde(skip)]
     pub id: BroodId,
@@ -75,6 +76,7 @@ named!(Thought { Good = "good", Bad = "bad" });
 
 /// A feed holds it as JSON, so a field that is added needs a default.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Event {
     #[serde(skip)]
     pub id: EventId,

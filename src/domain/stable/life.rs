@@ -26,6 +26,7 @@ macro_rules! named {
                 }
             }
 
+            #[allow(dead_code, reason = "some of these enums are read only from a list of choices")]
             pub fn parse(word: &str) -> Option<Self> {
                 Self::ALL.into_iter().find(|variant| variant.as_str() == word)
             }
@@ -76,7 +77,7 @@ impl Facet {
 
 /// It is stored as JSON, so a field that is added needs a default. Days are the stable's.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Life {
     /// `None` for an adult of unknown age.
     #[serde(skip_serializing_if = "is_default")]

@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Database, Outcome, Output, section};
 use crate::app::{App, Caller};
 use crate::domain::breeding::{Pair, prospects};
-use crate::domain::game::{Kind, Rulebook};
+use crate::domain::game::Rulebook;
 use crate::domain::game_records::Difference;
 use crate::domain::names::list;
 use crate::domain::planner::percent;
@@ -35,8 +35,8 @@ pub(super) fn parents(book: &Rulebook, pair: Pair) -> String {
 fn yields(book: &Rulebook, pair: Pair) -> String {
     let all = prospects::of_species(book, pair).into_iter().map(|prospect| {
         let name = prospect.species.map_or("nothing", |species| &book[species].name);
-        match (book.kind, prospect.gestation) {
-            (Kind::Synthesis, _) => name.to_owned(),
+        match (book.has_castes(), prospect.gestation) {
+            (false, _) => name.to_owned(),
             (_, None) => format!("{name} ({})", percent(prospect.probability)),
             (_, Some([least, most])) => format!(
                 "{name} ({}, {} to {} young, {least} to {most} days)",

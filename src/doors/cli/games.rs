@@ -11,7 +11,7 @@ use crate::app::{App, Caller, EditBasis, Edited, read_game_file};
 use crate::domain::formats::raws::{self, Layer, RawFile};
 use crate::domain::formats::text::{self, Encoding};
 use crate::domain::formats::{monster_data, rulebook};
-use crate::domain::game::{Fault, Kind};
+use crate::domain::game::Fault;
 use crate::domain::names::counted;
 
 enum Source {
@@ -104,9 +104,9 @@ fn summary(Edited { game, is_new, change }: &Edited) -> String {
         None => "unchanged",
     };
     let castes = || book.current_species().flat_map(|species| &book[species].castes);
-    let (parts, rules) = match book.kind {
-        Kind::Synthesis => (counted(book.current_skills().count(), "skill", "skills"), book.rules.len()),
-        Kind::Natural => {
+    let (parts, rules) = match book.has_castes() {
+        false => (book.skill_word().counted(book.current_skills().count()), book.rules.len()),
+        true => {
             (counted(castes().count(), "caste", "castes"), castes().map(|caste| caste.offspring.len()).sum())
         }
     };

@@ -69,6 +69,7 @@ impl Reading {
             DateOrder::MonthFirst => studbook::DateOrder::MonthFirst,
         });
         Options {
+            vocabulary: None,
             columns,
             rename,
             unknown,

@@ -104,8 +104,13 @@ fn species(book: &Rulebook, text: &str) -> Vec<Choice> {
 /// Offers both sexes until one is typed, and then keeps what was typed.
 fn new_animals(book: &Rulebook, text: &str) -> Vec<Choice> {
     let same = |text: String| Choice { name: text.clone(), value: text };
-    if roster::parse(text).is_ok() {
+    if roster::parse(book, text).is_ok_and(|entries| {
+        book.has_sexes() || entries.iter().all(|entry| book.names.species.get(&entry.species).is_some())
+    }) {
         return vec![same(text.into())];
+    }
+    if !book.has_sexes() {
+        return species(book, text);
     }
     let sexes = |species: Choice| ["M", "F"].map(|sex| same(format!("{} {sex}", species.value)));
     species(book, text).into_iter().flat_map(sexes).collect()
@@ -126,9 +131,9 @@ async fn matches(
         (Names::Worlds, _) => among(text, book.habitats.iter()),
         (Names::Editions, _) => among(text, book.editions.iter()),
         (Names::Games, _) => {
-            let games = session.games().list().await?.into_iter();
+            let games = session.games().titles().await?.into_iter();
             let games = games.map(|game| Choice {
-                name: format!("{}: {}", game.slug, game.book.name),
+                name: format!("{}: {}", game.slug, game.name),
                 value: game.slug.clone(),
             });
             matching(text, games.collect())

@@ -67,6 +67,7 @@ pub enum Verb {
     Sources,
     Library,
     Breed,
+    Odds,
     Pedigree,
     Kinship,
     Check,
@@ -126,6 +127,8 @@ const EDITION: Parameter = optional("edition", Kind::One(Names::Editions), "The 
 const LINK: Parameter = optional("link", Kind::Flag, "Breed over the link cable");
 const FEWEST_STEPS: Parameter =
     optional("fewest-steps", Kind::Flag, "Count breeds and catches, in place of battles");
+const BOOST: Parameter =
+    optional("boost", Kind::Flag, "Use the item that boosts an egg, if the game has one");
 const PRIVATE: Parameter = optional("private", Kind::Flag, "Show the answer only to you");
 
 /// The commands that have subcommands.
@@ -154,6 +157,11 @@ pub const COMMANDS: &[Command] = &[
         optional("avoid", Kind::Many(Names::Species), "Species that must not be used"),
         optional("fresh", Kind::Flag, "Breed a new one even if you own or could catch one"),
         optional("also", Kind::Many(Names::Species), "More monsters to end with, with commas between them; each as in: Healer F +4 with Revive"),
+        optional("max-others", Kind::Number(0, 255), "Where skills pass by chance: the most that it may have besides"),
+        optional("min-stats", Kind::Text, "Where stats pass by chance: the least that it must have, as in: hp 90, atk 100"),
+        optional("require", Kind::Many(Names::ActiveAnimals), "Monsters of yours that must be used"),
+        optional("change-sex", Kind::Flag, "Change sexes wherever a pair needs it, if the game has an item for that"),
+        BOOST,
         optional("meat", Kind::Number(0, u16::MAX as i32), "The meat score that you spend on a try to catch"),
         FEWEST_STEPS,
         optional("longer", Kind::Flag, "Search for up to 30 seconds"),
@@ -175,7 +183,7 @@ pub const COMMANDS: &[Command] = &[
         optional("all", Kind::Flag, "Also those that are used up or retired"),
     ]),
     private(Verb::Add, "stable add", "Add monsters to your stable", &[
-        required("monsters", Kind::Many(Names::NewAnimals), r#"Each as: species M or F, and if you like +2 L15 x3 "name". Commas go between them."#),
+        required("monsters", Kind::Many(Names::NewAnimals), r#"Each as: species M or F, and if you like +2 L15 x3 "name" with Heal and Zap. Commas go between."#),
         optional("skills", SKILLS, "Skills that each of them knows, with commas between them"),
     ]),
     private(Verb::Edit, "stable edit", "Change one of your monsters", &[
@@ -213,9 +221,21 @@ pub const COMMANDS: &[Command] = &[
         required("mate", ACTIVE_ANIMAL, "The other parent"),
         optional("name", Kind::Text, "The child's name"),
         optional("sex", Kind::Sex, "The child's sex, if it is not left to chance"),
+        optional("pick", SPECIES, "The child, where the pair has an offer"),
+        optional("skills", SKILLS, "The skills that you pick for it, or that it really hatched with; none for none"),
+        BOOST,
         optional("base-level", LEVEL, "The level that the base has reached by now"),
         optional("mate-level", LEVEL, "The level that the mate has reached by now"),
         LINK,
+        PRIVATE,
+    ]),
+    public(Verb::Odds, "odds", "See how often an egg of two of yours has what you want, where skills pass by chance", &[
+        required("base", ACTIVE_ANIMAL, "One parent"),
+        required("mate", ACTIVE_ANIMAL, "The other parent"),
+        optional("skills", SKILLS, "Skills that the egg must have, with commas between them"),
+        optional("max-others", Kind::Number(0, 255), "The most that it may have besides"),
+        optional("sex", Kind::Sex, "The sex that it must have"),
+        BOOST,
         PRIVATE,
     ]),
     public(Verb::Pedigree, "pedigree", "Draw the ancestors of one of your monsters", &[

@@ -1,7 +1,7 @@
 //! How animals are named in answers and in choices.
 
 use super::markdown::{clip, length};
-use crate::domain::game::Kind;
+
 use crate::domain::names::list;
 use crate::domain::stable::{Animal, Status};
 
@@ -16,7 +16,7 @@ pub fn summary(animal: &Animal) -> String {
     let parts = [
         animal.name.clone(),
         Some(format!("{}{}{plus}", book[traits.species].name, traits.sex.symbol())),
-        (book.kind == Kind::Synthesis).then(|| format!("level {}", traits.level)),
+        book.has_levels().then(|| format!("level {}", traits.level)),
         (animal.status == Status::Consumed).then(|| "used up".into()),
         (animal.status == Status::Dead).then(|| "retired".into()),
     ];
@@ -26,7 +26,15 @@ pub fn summary(animal: &Animal) -> String {
 /// An animal's summary, followed by its skills.
 pub fn details(animal: &Animal) -> String {
     let skills = list(animal.traits.known_skills.iter().map(|&skill| &animal.game.book[skill].name), "and");
-    if skills.is_empty() { summary(animal) } else { format!("{}; knows {skills}", summary(animal)) }
+    if skills.is_empty() {
+        summary(animal)
+    } else {
+        format!(
+            "{}; {} {skills}",
+            summary(animal),
+            if animal.game.book.has_skill_lines() { "knows" } else { "has" }
+        )
+    }
 }
 
 /// `Slib · Slime ♂ +2 · level 12 [7]`. Discord sends a choice's name in place of its value once the user has

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::form::Form;
 use crate::domain::game::Rulebook;
 use crate::domain::names::fold;
+use crate::domain::stable::STAT_NAMES;
 
 pub struct Field<'a> {
     form: &'a Form,
@@ -119,9 +120,9 @@ impl<'a> Field<'a> {
         self.labelled("whole", self.input("file", None, false))
     }
 
-    pub fn lines(self) -> Markup {
+    pub fn lines(self, rows: u8) -> Markup {
         let control = html! {
-            textarea id=(self.id()) name=(self.name) rows="12" spellcheck="false" required[self.is_required]
+            textarea id=(self.id()) name=(self.name) rows=(rows) spellcheck="false" required[self.is_required]
                 placeholder=[&self.placeholder] autofocus[self.has_focus]
                 aria-invalid=[self.invalid()] aria-describedby=[self.notes_id()] {
                 // A browser drops a line break at the start of a text area. This one protects the user's own,
@@ -196,5 +197,15 @@ pub fn name_lists(book: &Rulebook) -> Markup {
     html! {
         datalist #species-names { @for species in book.current_species() { option value=(book[species].name) {} } }
         datalist #skill-names { @for skill in book.current_skills() { option value=(book[skill].name) {} } }
+    }
+}
+
+/// A field for each of the stats that pass by chance in a game. Each label is the stat's name between the `words`.
+pub fn stat_fields(form: &Form, book: &Rulebook, [before, after]: [&str; 2]) -> Markup {
+    let drawn = (0..STAT_NAMES.len()).filter(|&stat| book.counts_eggs() && book.has_stat(stat));
+    html! {
+        @for name in drawn.map(|stat| STAT_NAMES[stat]) {
+            (form.field(name, &format!("{before}{}{after}", name.to_uppercase())).number())
+        }
     }
 }

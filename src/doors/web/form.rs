@@ -11,10 +11,11 @@ use uuid::Uuid;
 
 use super::links;
 use super::page::Failure;
-use crate::app::{self, Code, Error};
+use crate::app::{self, Code, Error, StatsInput};
+use crate::domain::formats::roster;
 use crate::domain::game::Rulebook;
 use crate::domain::names::{quote, sentence};
-use crate::domain::stable::Sex;
+use crate::domain::stable::{STAT_NAMES, Sex};
 
 pub const MAX_FIELDS: usize = 2_000;
 
@@ -107,6 +108,16 @@ impl Form {
     pub fn names(&self, name: &str, is_name: impl FnOnce(&str) -> bool) -> Vec<String> {
         let whole = self.text(name).filter(|text| self.all(name).count() == 1 && is_name(text));
         whole.map_or_else(|| self.list(name), |text| vec![text])
+    }
+
+    /// Species, or monsters that begin with one, with commas between them. A species' name may hold a comma.
+    pub fn monsters(&self, name: &str, book: &Rulebook) -> Vec<String> {
+        self.all(name).flat_map(|text| roster::items(book, text)).map(String::from).collect()
+    }
+
+    /// The fields that [`super::field::stat_fields`] makes.
+    pub fn stats(&mut self) -> StatsInput {
+        STAT_NAMES.map(|stat| self.number(stat))
     }
 
     pub fn skills(&self, book: &Rulebook) -> Vec<String> {

@@ -3,19 +3,16 @@
 use maud::{Markup, Render, html};
 
 use super::links;
+use crate::app::games::Title;
 use crate::domain::breeding::Prospect;
-use crate::domain::game::{FamilyIx, Game, Kind, Rulebook, SkillIx, SpeciesIx};
+use crate::domain::game::{FamilyIx, Game, Rulebook, SkillIx, SpeciesIx};
+pub use crate::domain::names::capitalised;
 use crate::domain::names::sentence;
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Sex, Status};
 
 /// The stylesheet has this many colours for families.
 const HUES: usize = 12;
-
-pub fn capitalised(text: &str) -> String {
-    let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
-}
 
 pub fn range([least, most]: [u32; 2]) -> String {
     if least == most { least.to_string() } else { format!("{least}–{most}") }
@@ -54,16 +51,28 @@ pub fn sex_mark(sex: Option<Sex>) -> Markup {
 /// The options of a field for an animal's sex, after one for no choice.
 pub fn sexes(book: &Rulebook, blank: &str) -> Vec<(&'static str, String)> {
     let all = [Sex::Male, Sex::Female, Sex::Neuter];
-    let known = all.into_iter().filter(|&sex| sex != Sex::Neuter || book.kind == Kind::Natural);
+    let known = all.into_iter().filter(|&sex| sex != Sex::Neuter || book.has_castes());
     [("", blank.into())]
         .into_iter()
         .chain(known.map(|name| (name.as_str(), capitalised(name.as_str()))))
         .collect()
 }
 
-/// What a game's players call one of its animals.
-pub fn noun(book: &Rulebook) -> &'static str {
-    if book.kind == Kind::Synthesis { "monster" } else { "animal" }
+/// The label of a field or a list of skills, in the game's word.
+pub fn skills_label(book: &Rulebook) -> String {
+    capitalised(book.skill_word().many)
+}
+
+/// Links to the same page in each game.
+pub fn game_switch(games: &[Title], current: &Game, path: &str) -> Markup {
+    html! {
+        nav.switch aria-label="Game" {
+            @for choice in games {
+                @let is_current = (choice.slug == current.slug).then_some("page");
+                a href=(links::with(path, [("game", &choice.slug)])) aria-current=[is_current] { (choice.name) }
+            }
+        }
+    }
 }
 
 pub fn status_word(status: Status) -> &'static str {

@@ -21,6 +21,7 @@ macro_rules! files_of {
             "0009_birth_changes",
             "0010_simulations_and_conflicts",
             "0011_guides_and_playthroughs",
+            "0012_mechanics",
         )
     };
     ($database:literal: $($name:literal,)*) => {

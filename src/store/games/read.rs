@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::castes;
 use crate::domain::game::draft::{Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft};
-use crate::domain::game::{BirthSettings, Game, GameIds, Kind, PlusBonus, Rulebook, StatSettings};
+use crate::domain::game::{BirthSettings, Game, GameIds, PlusBonus, Preset, Rulebook, StatSettings};
 use crate::domain::ids::{GameId, RecordId, StableId};
 use crate::store::db::sql::{Reader, Row, Sql, values};
 use crate::store::{Error, Result};
@@ -49,9 +49,12 @@ impl Names {
         self.optional(row, column)?.ok_or_else(|| Error::Corrupt(format!("no {column}")))
     }
 
-    fn side(&self, row: &Row, species: &str, family: &str) -> Result<SideDraft> {
-        let species = self.optional(row, species)?.map(SideDraft::Species);
-        species.map_or_else(|| self.of(row, family).map(SideDraft::Family), Ok)
+    fn side(&self, row: &Row, [species, family, partner]: [&str; 3]) -> Result<SideDraft> {
+        Ok(match (self.optional(row, species)?, self.optional(row, partner)?) {
+            (Some(species), Some(partner)) => SideDraft::child_of([species, partner]),
+            (Some(species), None) => SideDraft::Species(species),
+            (None, _) => SideDraft::Family(self.of(row, family)?),
+        })
     }
 }
 
@@ -73,6 +76,12 @@ impl Reader {
         each(&self.all(Sql::new(HEADS).push("ORDER BY slug")).await?, GameHead::from_row)
     }
 
+    /// Each game's slug and name, by slug.
+    pub async fn game_titles(&mut self) -> Result<Vec<(String, String)>> {
+        let rows = self.all(Sql::new("SELECT slug, name FROM games ORDER BY slug")).await?;
+        each(&rows, |row| Ok((row.get("slug")?, row.get("name")?)))
+    }
+
     pub async fn game_head(&mut self, slug: &str) -> Result<Option<GameHead>> {
         let row = self.first(Sql::new(HEADS).push("WHERE slug =").bind(slug)).await?;
         row.as_ref().map(GameHead::from_row).transpose()
@@ -87,7 +96,7 @@ impl Reader {
     /// Takes several statements, so it needs a snapshot or the game's lock.
     /// Gives `None` for a game that has only just been locked into being.
     pub async fn game(&mut self, id: GameId) -> Result<Option<Game>> {
-        let sql = "SELECT slug, name, about, kind, own_species, guide, revision, b.* FROM games JOIN birth_settings b ON b.game_id = id WHERE id = $1";
+        let sql = "SELECT slug, name, about, kind, mechanics, own_species, guide, revision, b.* FROM games JOIN birth_settings b ON b.game_id = id WHERE id = $1";
         let Some(game) = self.first(Sql::with(sql, values![id])).await? else { return Ok(None) };
         let editions = self.records("editions", id, "AND NOT retired").await?;
         let habitats = self.records("habitats", id, "AND NOT retired").await?;
@@ -109,7 +118,7 @@ impl Reader {
         let draft = Draft {
             name: game.get("name")?,
             about: game.get("about")?,
-            kind: game.word("kind", Kind::parse)?,
+            mechanics: game.json("mechanics")?.unwrap_or(game.word("kind", Preset::parse)?.into()),
             own_species: game.get("own_species")?,
             birth,
             guide: game.json("guide")?.map(Arc::new),
@@ -126,6 +135,8 @@ impl Reader {
                     stats: row.stats()?,
                     upgrades: names.optional(row, "upgrades_id")?,
                     combines: ingredients.of(row, |item| names.of(item, "ingredient_id"))?,
+                    weight: row.number("weight")?,
+                    about: row.get("about")?,
                     retired: row.get("retired")?,
                 })
             })?,
@@ -151,15 +162,19 @@ impl Reader {
                     skills: natural_skills.of(row, |item| names.of(item, "skill_id"))?,
                     found_in: sightings.of(row, place)?,
                     notes: row.json("notes")?.unwrap_or_default(),
+                    rank: row.get("rank_name")?,
+                    power: row.json("power")?,
+                    about: row.get("about")?,
                     retired: row.get("retired")?,
                 })
             })?,
             rules: each(&rules, |row| {
                 Ok(RuleDraft {
-                    base: names.side(row, "base_species_id", "base_family_id")?,
-                    mate: names.side(row, "mate_species_id", "mate_family_id")?,
+                    base: names.side(row, ["base_species_id", "base_family_id", "base_partner_id"])?,
+                    mate: names.side(row, ["mate_species_id", "mate_family_id", "mate_partner_id"])?,
                     min_plus: row.number("min_plus")?,
                     link: row.get("link")?,
+                    terms: row.json("terms")?.unwrap_or_default(),
                     offspring: names.of(row, "offspring_id")?,
                 })
             })?,

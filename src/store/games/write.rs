@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::castes;
 use crate::domain::game::draft::{Draft, Record};
-use crate::domain::game::{Rulebook, Side};
+use crate::domain::game::{Rulebook, Side, is_default};
 use crate::domain::ids::{GameId, RecordId};
 use crate::store::db::sql::{Reader, STAT_COLUMNS, Sql, Transaction, Value, values};
 use crate::store::{Error, GameHead, Result};
@@ -25,6 +25,10 @@ struct Diff {
     /// The rows whose keys go to others.
     displaced: Vec<RecordId>,
     dropped: Vec<RecordId>,
+}
+
+fn json_unless_default<T: Default + PartialEq + serde::Serialize>(value: &T) -> Option<String> {
+    (!is_default(value)).then(|| serde_json::json!(value).to_string())
 }
 
 impl Reader {
@@ -151,11 +155,18 @@ impl Transaction {
             values![family.retired, family.name.as_str(), family.alias.clone()]
         })
         .await?;
-        self.save(skills, &["name, level, upgrades_id", STAT_COLUMNS], |at| {
+        self.save(skills, &["name, level, upgrades_id, weight, about", STAT_COLUMNS], |at| {
             let skill = &book.skills[at];
             let upgrades = skill.upgrades.map(|precursor| skills.ids[precursor.get()]);
             [
-                values![skill.retired, skill.name.as_str(), skill.level, upgrades],
+                values![
+                    skill.retired,
+                    skill.name.as_str(),
+                    skill.level,
+                    upgrades,
+                    skill.weight,
+                    skill.about.clone()
+                ],
                 skill.stats.map(Value::from).into(),
             ]
             .concat()
@@ -165,17 +176,24 @@ impl Transaction {
             book.skills[at].combines.iter().map(|part| values![skills.ids[part.get()]]).collect()
         })
         .await?;
-        self.save(species, &["name, family_id, female_percent, max_level, notes"], |at| {
-            let record = &book.species[at];
-            values![
-                record.retired,
-                record.name.as_str(),
-                families.ids[record.family.get()],
-                record.female_percent,
-                record.max_level,
-                (!record.notes.is_empty()).then(|| serde_json::json!(record.notes).to_string())
-            ]
-        })
+        self.save(
+            species,
+            &["name, family_id, female_percent, max_level, notes, rank_name, power, about"],
+            |at| {
+                let record = &book.species[at];
+                values![
+                    record.retired,
+                    record.name.as_str(),
+                    families.ids[record.family.get()],
+                    record.female_percent,
+                    record.max_level,
+                    json_unless_default(&record.notes),
+                    new.species[at].rank.clone(),
+                    json_unless_default(&record.power),
+                    record.about.clone()
+                ]
+            },
+        )
         .await?;
         self.save_lists(species, "species_skills", "species_id", "skill_id", |at| {
             book.species[at].skills.iter().map(|skill| values![skills.ids[skill.get()]]).collect()
@@ -203,24 +221,29 @@ impl Transaction {
         })
         .await?;
         self.delete_unused_bodies(game.id).await?;
-        let columns =
-            "base_species_id, base_family_id, mate_species_id, mate_family_id, min_plus, link, offspring_id";
-        self.save(rules, &[columns], |at| {
+        let columns = [
+            "base_species_id, base_family_id, base_partner_id, mate_species_id, mate_family_id, mate_partner_id",
+            "min_plus, link, terms, offspring_id",
+        ];
+        self.save(rules, &columns, |at| {
             let rule = book.rules[at];
+            let none: Option<RecordId> = None;
             let [base, mate] = [rule.base, rule.mate].map(|side| match side {
-                Side::Species(parent) => (Some(species.ids[parent.get()]), None),
-                Side::Family(family) => (None, Some(families.ids[family.get()])),
+                Side::Species(parent) => values![species.ids[parent.get()], none, none],
+                Side::Family(family) => values![none, families.ids[family.get()], none],
+                Side::ChildOf(couple) => {
+                    let [one, other] = couple.species().map(|grandparent| species.ids[grandparent.get()]);
+                    values![one, none, other]
+                }
             });
-            values![
-                false,
-                base.0,
-                base.1,
-                mate.0,
-                mate.1,
-                rule.min_plus,
-                rule.link,
-                species.ids[rule.offspring.get()]
+            let terms = json_unless_default(&new.rules[at].terms);
+            [
+                values![false],
+                base,
+                mate,
+                values![rule.min_plus, rule.link, terms, species.ids[rule.offspring.get()]],
             ]
+            .concat()
         })
         .await?;
         self.save_settings(game.id, book).await?;
@@ -229,8 +252,8 @@ impl Transaction {
             self.run(Sql::with("UPDATE games SET guide = $2 WHERE id = $1", values![game.id, json])).await?;
         }
 
-        Ok((&old.name, &old.about, old.own_species, &old.birth, &old.guide)
-            != (&new.name, &new.about, new.own_species, &new.birth, &new.guide)
+        Ok((&old.name, &old.about, old.own_species, &old.mechanics, &old.birth, &old.guide)
+            != (&new.name, &new.about, new.own_species, &new.mechanics, &new.birth, &new.guide)
             || diffs.iter().any(|diff| !diff.changed.is_empty() || !diff.dropped.is_empty()))
     }
 
@@ -291,10 +314,12 @@ impl Transaction {
     async fn save_settings(&mut self, game: GameId, book: &Rulebook) -> Result<()> {
         let birth = &book.birth;
         let stats = book.birth.stats;
-        let sql = "UPDATE games SET name = $2, about = $3, kind = $4, own_species = $5 WHERE id = $1";
+        let sql = "UPDATE games SET name = $2, about = $3, kind = $4, mechanics = $5, own_species = $6 WHERE id = $1";
+        let kind = book.mechanics.nearest_preset().as_str();
+        let mechanics = json_unless_default(&book.mechanics.unless_preset());
         self.run(Sql::with(
             sql,
-            values![game, book.name.as_str(), book.about.clone(), book.kind.as_str(), book.own_species],
+            values![game, book.name.as_str(), book.about.clone(), kind, mechanics, book.own_species],
         ))
         .await?;
         let columns = [

@@ -166,6 +166,12 @@ impl Selection {
 }
 
 impl Reader {
+    /// The species of those of the animals that exist.
+    pub async fn species_of(&mut self, ids: &[AnimalId]) -> Result<Vec<(AnimalId, RecordId)>> {
+        let sql = |ids: &[AnimalId]| Sql::new("SELECT id, species_id FROM animals WHERE id").within(ids);
+        self.all_for(ids, sql).await?.iter().map(|row| Ok((row.get("id")?, row.get("species_id")?))).collect()
+    }
+
     fn select(&self, account: AccountId) -> Selection {
         Selection {
             account,

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use tracing::Instrument;
 
 use super::with_those_named;
-use crate::app::animals::life_input::check_natural;
+use crate::app::animals::life_input::check_has_castes;
 use crate::app::births::{Births, random_seed};
 use crate::app::error::Mistakes;
 use crate::app::pedigrees::inbreeding::{ancestry, work_out_for_newborn};
@@ -257,7 +257,14 @@ impl Births<'_> {
         key: Option<&str>,
     ) -> Result<Advanced> {
         let mut write = self.stables().begin_on(stable.into()).await?;
-        check_natural(&write.view(), "stable")?;
+        check_has_castes(&write.view(), "stable")?;
+        if !write.game.book.passes_days() {
+            return Err(Error::user(
+                Code::Invalid,
+                ["stable"],
+                format!("no days pass in {}", write.game.slug),
+            ));
+        }
         let attempt = Attempt::new(key, &("stableAdvance", write.stable.id, days, seed))?;
         let order = Order { days, seed: seed.unwrap_or_else(random_seed), attempt };
         let Some(days) = order.days_due(&mut write).await? else { return Ok((write.view(), None)) };

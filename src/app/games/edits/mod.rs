@@ -10,7 +10,7 @@ use crate::app::{Code, Error, Result, compute, limits};
 use crate::domain::account::Role;
 use crate::domain::formats::{monster_data, rulebook, text};
 use crate::domain::game::draft::FamilyDraft;
-use crate::domain::game::{BirthSettings, Fault, Game, Kind, Rulebook};
+use crate::domain::game::{BirthSettings, Fault, Game, Mechanics, Preset, Rulebook};
 use crate::domain::game_records::{Entry, RecordKind, Records, Settings};
 use crate::domain::ids::GameId;
 
@@ -117,19 +117,20 @@ impl Games<'_> {
     pub async fn create(
         &self,
         slug: &str,
-        kind: Kind,
+        preset: Preset,
         edit: &GameEdit,
         note: Option<&str>,
     ) -> Result<Edited> {
         let by = Authorship::new(self.acting_as(Role::Curator)?, note)?;
-        let birth = if kind == Kind::Natural { BirthSettings::natural() } else { BirthSettings::default() };
+        let mechanics = Mechanics::from(preset);
+        let birth = BirthSettings::usual(&mechanics);
         let write = self.begin_new_game(slug).await?;
         let mut records = Records::default();
         let mut mistakes = Mistakes::default();
         records.put(Entry::Settings(Settings {
             name: write.slug.clone(),
             about: None,
-            kind,
+            mechanics: Box::new(mechanics),
             own_species: false,
             birth,
         }));

@@ -158,6 +158,9 @@ impl<'a> Builder<'a> {
             }
         }
         Ok(SpeciesDraft {
+            rank: None,
+            power: None,
+            about: None,
             name: id.into(),
             family,
             female_percent: 50,

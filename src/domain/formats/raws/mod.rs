@@ -18,7 +18,7 @@ pub use self::lexer::{decode, looks_like_raws};
 use self::objects::Objects;
 use crate::domain::findings::Findings;
 use crate::domain::game::draft::{Draft, FamilyDraft, Name, Record};
-use crate::domain::game::{BirthSettings, Kind, Rulebook};
+use crate::domain::game::{BirthSettings, Preset, Rulebook};
 use crate::domain::names::MAX_NAME_CHARS;
 
 /// Of all the files of one game.
@@ -81,8 +81,8 @@ fn draft(name: &str, layers: &[Layer], reader: &mut Reader<'_>) -> Result<(Draft
     }
     let draft = Draft {
         name: name.into(),
-        kind: Kind::Natural,
-        birth: BirthSettings::natural(),
+        mechanics: Preset::Natural.into(),
+        birth: BirthSettings::usual(&Preset::Natural.into()),
         habitats: habitats.into_iter().map(Name::from).collect(),
         families: families
             .into_values()

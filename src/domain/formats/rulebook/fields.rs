@@ -90,6 +90,16 @@ impl<'a> Field<'a> {
         Some(Name { text: self.text()?.trim().to_owned(), line: self.line() })
     }
 
+    /// The one of `all` whose word this is.
+    pub fn one_of<T: Copy>(self, all: &[T], word: fn(T) -> &'static str) -> Option<T> {
+        let text = self.text()?;
+        let words = || list(all.iter().map(|&value| word(value)), "or");
+        all.iter()
+            .copied()
+            .find(|&value| word(value) == text)
+            .or_else(|| self.must(format!("be {}", words())))
+    }
+
     pub fn flag(self) -> Option<bool> {
         self.value.get_ref().as_bool().or_else(|| self.must("be true or false"))
     }
@@ -121,7 +131,7 @@ impl<'a> Field<'a> {
     /// Reads a table that may hold the given keys.
     pub fn table(self, keys: &[&str]) -> Option<Table<'a>> {
         let entries = self.value.get_ref().as_table().or_else(|| self.must("be a table"))?;
-        Some(Table::new(self.source, self.line(), entries, keys))
+        Some(Table::new(self.source, self.line(), entries).allowing(keys))
     }
 
     /// Reads a table whose keys are names that the author chose.
@@ -148,12 +158,22 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(source: &'a Source, line: usize, entries: &'a DeTable<'a>, keys: &[&str]) -> Self {
-        for key in entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref())) {
-            let message = format!("unknown key {}; expected {}", quote(key.get_ref()), list(keys, "or"));
-            source.fault(source.line(key.span().start), message);
-        }
+    pub fn new(source: &'a Source, line: usize, entries: &'a DeTable<'a>) -> Self {
         Self { source, line, entries }
+    }
+
+    /// Records a fault for each key but these.
+    pub fn allowing(self, keys: &[&str]) -> Self {
+        for key in self.entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref())) {
+            let message = format!("unknown key {}; expected {}", quote(key.get_ref()), list(keys, "or"));
+            self.source.fault(self.source.line(key.span().start), message);
+        }
+        self
+    }
+
+    /// The faults that have been found in the whole file so far.
+    pub fn fault_count(self) -> usize {
+        self.source.faults.borrow().len()
     }
 
     pub fn get(self, key: &'a str) -> Option<Field<'a>> {
@@ -190,4 +210,9 @@ impl<'a> Table<'a> {
     pub fn entries(self, key: &'a str, most: usize) -> Vec<(Name, Field<'a>)> {
         self.get(key).map_or_else(Vec::new, |field| field.entries(most))
     }
+}
+
+/// The keys of each group that applies.
+pub fn keys_where(groups: &[(bool, &[&'static str])]) -> Vec<&'static str> {
+    groups.iter().filter(|(applies, _)| *applies).flat_map(|(_, keys)| keys.iter().copied()).collect()
 }

@@ -2,8 +2,10 @@
 
 mod castes;
 mod fields;
-mod guide;
+mod mechanics;
 mod read;
+mod rules;
+mod section;
 #[cfg(test)]
 mod tests;
 mod write;
@@ -16,5 +18,5 @@ pub const MAX_BYTES: usize = 64 << 20;
 
 /// The newest version of the format. It changes only when an older release could not read a file.
 const FORMAT: u8 = 2;
-/// A game without a guide is written in this version, which every release reads.
+/// A game that uses nothing newer is written in this version, which every release reads.
 const FIRST_FORMAT: u8 = 1;

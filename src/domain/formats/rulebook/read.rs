@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 
-use super::FORMAT;
 use super::castes::Bodies;
-use super::fields::{Field, Source, Table};
-use crate::domain::game::draft::{
-    Draft, FamilyDraft, Name, RuleDraft, SideDraft, SkillDraft, SpeciesDraft, parse_place,
-};
+use super::fields::{Field, Source, Table, keys_where};
+use super::mechanics::{self, Stated};
+use super::{FORMAT, rules};
+use crate::domain::game::draft::{Draft, FamilyDraft, Name, SkillDraft, SpeciesDraft, parse_place};
 use crate::domain::game::ranges::{
     self, MAX_BONUS_STEPS, MAX_FAMILIES, MAX_LIST, MAX_RULES, MAX_SKILLS, MAX_SPECIES, Requirement,
 };
-use crate::domain::game::{BirthSettings, Fault, Formula, Kind, Notes, PlusBonus, Rulebook, StatSettings};
+use crate::domain::game::{
+    BirthSettings, ChildRules, Fault, Formula, Inheritance, Levels, Notes, PlusBonus, Power, Rulebook,
+    StatSettings,
+};
 use crate::domain::names;
 use crate::domain::stable::STAT_NAMES;
 
@@ -25,7 +27,7 @@ pub fn read(text: &str) -> Result<Rulebook, Vec<Fault>> {
         source.fault(error.span().map_or(0, |span| source.line(span.start)), error.message());
     }
     // Past a syntax error the parser only guesses, and faults found in its guess would mislead.
-    let draft = syntax_errors.is_empty().then(|| draft(&source, root.get_ref()));
+    let draft = syntax_errors.is_empty().then(|| draft(&source, root.get_ref())).flatten();
     let mut faults = source.into_faults();
     // What is out of range has been reported on its own line already, and would be reported twice.
     let check = if faults.is_empty() { Rulebook::new } else { Rulebook::resolve };
@@ -39,30 +41,33 @@ pub fn read(text: &str) -> Result<Rulebook, Vec<Fault>> {
     Err(faults)
 }
 
-fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Draft {
-    let is_natural = root.get("kind").is_some_and(|kind| kind.get_ref().as_str() == Some("natural"));
-    let of_kind: &[&str] = if is_natural {
-        &["own_species", "habitats", "bodies"]
-    } else {
-        &["editions", "habitats", "birth", "guide"]
-    };
-    let keys =
-        [&["format", "name", "about", "kind"][..], of_kind, &["families", "skills", "species"]].concat();
-    let root = Table::new(source, 1, root, &keys);
+fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Option<Draft> {
+    let root = Table::new(source, 1, root);
     if let Some(format) = root.get("format")
         && format.number(1..=u8::MAX).is_some_and(|version| version > FORMAT)
     {
         format.must::<()>(format!("be at most {FORMAT}: this file needs a newer broodbook"));
     }
-    let birth = if is_natural {
-        BirthSettings::natural()
-    } else {
-        root.get("birth").and_then(birth).unwrap_or_default()
-    };
-    let kind =
-        |field: Field<'_>| Kind::parse(field.text()?).or_else(|| field.must("be synthesis or natural"));
+    let stated = mechanics::read(root);
+    if stated.is_faulty {
+        return None;
+    }
+    let has_castes = stated.mechanics.has_castes();
+    root.allowing(&keys_where(&[
+        (true, &["format", "name", "about", "kind", "mechanics"]),
+        (has_castes, &["own_species", "habitats", "bodies"]),
+        (!has_castes, &["editions", "habitats", "birth", "guide"]),
+        (true, &["families", "skills", "species"]),
+    ]));
+    let mut usual = BirthSettings::usual(&stated.mechanics);
+    usual.consumes_parents = stated.uses_up_parents.unwrap_or(usual.consumes_parents);
+    let birth = root
+        .get("birth")
+        .filter(|_| !has_castes)
+        .and_then(|field| birth(field, &stated, usual.clone()))
+        .unwrap_or(usual);
     let mut draft = Draft {
-        kind: root.get("kind").and_then(kind).unwrap_or_default(),
+        mechanics: stated.mechanics,
         own_species: root.flag("own_species").unwrap_or(false),
         name: root.require("name").and_then(game_name).unwrap_or_default(),
         about: root.get("about").and_then(about),
@@ -75,11 +80,11 @@ fn draft<'a>(source: &'a Source, root: &'a DeTable<'a>) -> Draft {
         ..Draft::default()
     };
     let entries = root.require("species").map(|field| field.entries(MAX_SPECIES));
-    let bodies = is_natural.then(|| Bodies::read(root));
+    let bodies = has_castes.then(|| Bodies::read(root));
     for (name, field) in entries.unwrap_or_default() {
         add_species(&mut draft, name, field, bodies.as_ref());
     }
-    draft
+    Some(draft)
 }
 
 fn game_name(field: Field<'_>) -> Option<String> {
@@ -94,18 +99,17 @@ fn about(field: Field<'_>) -> Option<String> {
     ranges::check_about(text).map_or_else(|requirement| field.must(requirement), |()| Some(text.to_owned()))
 }
 
-fn birth(field: Field<'_>) -> Option<BirthSettings> {
-    let table = field.table(&[
-        "min_level",
-        "max_level",
-        "max_plus",
-        "levels_per_plus",
-        "max_skills",
-        "consumes_parents",
-        "plus_bonuses",
-        "stats",
-    ])?;
-    let usual = BirthSettings::default();
+fn birth(field: Field<'_>, stated: &Stated, usual: BirthSettings) -> Option<BirthSettings> {
+    let mechanics = &stated.mechanics;
+    let has_plus = mechanics.levels == Levels::LevelAndPlus;
+    let table = field.table(&keys_where(&[
+        (mechanics.levels != Levels::None, &["min_level", "max_level"]),
+        (has_plus, &["max_plus", "levels_per_plus"]),
+        (mechanics.inheritance != Inheritance::None, &["max_skills"]),
+        (stated.uses_up_parents.is_none(), &["consumes_parents"]),
+        (has_plus, &["plus_bonuses"]),
+        (true, &["stats"]),
+    ]))?;
     let max_level = table.number("max_level", ranges::TOP_LEVEL).unwrap_or(usual.max_level);
     Some(BirthSettings {
         min_level: table.number("min_level", ranges::levels(max_level)).unwrap_or(usual.min_level),
@@ -161,7 +165,8 @@ fn family((name, field): (Name, Field<'_>)) -> FamilyDraft {
 }
 
 fn skill((name, field): (Name, Field<'_>), birth: &BirthSettings) -> SkillDraft {
-    let table = field.table(&[&["level", "upgrades", "combines"][..], &STAT_NAMES].concat());
+    let table =
+        field.table(&[&["level", "upgrades", "combines"][..], &STAT_NAMES, &["weight", "about"]].concat());
     let needed = |stat| table?.number(stat, 0..=birth.stats.max).filter(|&value| value > 0);
     SkillDraft {
         name,
@@ -169,21 +174,35 @@ fn skill((name, field): (Name, Field<'_>), birth: &BirthSettings) -> SkillDraft 
         stats: STAT_NAMES.map(needed),
         upgrades: table.and_then(|table| table.get("upgrades")?.name()),
         combines: table.map(|table| table.names("combines", MAX_LIST)).unwrap_or_default(),
+        weight: table.and_then(|table| table.number("weight", 0..=u16::MAX)).unwrap_or(0),
+        about: table.and_then(|table| text(table, "about")),
         retired: false,
     }
 }
 
-/// Only a natural game has `bodies`.
+fn text<'a>(table: Table<'a>, key: &'a str) -> Option<String> {
+    Some(table.get(key)?.name()?.text)
+}
+
+fn power(table: Table<'_>) -> Option<Power> {
+    let value = table.number("power", 0..=ranges::MAX_POWER);
+    let priority = table.number("priority", 0..=ranges::MAX_POWER);
+    let is_special = table.flag("special").unwrap_or(false);
+    Some(Power { value: value?, priority: priority.or(value)?, is_special })
+}
+
+/// Only a game with castes has `bodies`.
 fn add_species(draft: &mut Draft, name: Name, field: Field<'_>, bodies: Option<&Bodies>) {
-    let of_kind: &[&str] = if bodies.is_some() {
-        &["castes"]
-    } else {
-        &["female_percent", "max_level", "skills", "bred_from", "doubtful"]
-    };
-    let table = field.table(&[&["family", "found_in", "places", "growth"], of_kind].concat());
+    let table = field.table(&keys_where(&[
+        (true, &["family", "found_in", "places", "growth"]),
+        (bodies.is_some(), &["castes"]),
+        (bodies.is_none(), &["female_percent", "max_level", "skills", "bred_from", "doubtful"]),
+        (true, &["rank", "about", "power"]),
+        (draft.mechanics.child == ChildRules::MeanPower, &["priority", "special"]),
+    ]));
     let items = |key, most| table.map(|table| table.items(key, most)).unwrap_or_default();
     for recipe in items("bred_from", MAX_RULES) {
-        add_rules(&mut draft.rules, recipe, &name);
+        rules::read(draft, recipe, &name);
     }
     let max_level = draft.birth.max_level;
     // A species with a faulty family is still defined, or every rule that names it would be a fault too.
@@ -199,6 +218,9 @@ fn add_species(draft: &mut Draft, name: Name, field: Field<'_>, bodies: Option<&
         skills: items("skills", MAX_LIST).into_iter().filter_map(Field::name).collect(),
         found_in: items("found_in", MAX_LIST).into_iter().filter_map(Field::name).map(parse_place).collect(),
         notes: table.map(notes).unwrap_or_default(),
+        rank: table.and_then(|table| text(table, "rank")),
+        power: table.and_then(power),
+        about: table.and_then(|table| text(table, "about")),
         castes: bodies.map_or_else(Vec::new, |bodies| {
             bodies.castes(&name.text, table.and_then(|table| table.get("castes")))
         }),
@@ -220,31 +242,5 @@ fn notes(table: Table<'_>) -> Notes {
         growth: table.get("growth").and_then(|field| field.typed(None)),
         places: table.entries("places", MAX_LIST).into_iter().filter_map(place).collect(),
         doubtful: table.items("doubtful", MAX_SPECIES).into_iter().filter_map(formula).collect(),
-    }
-}
-
-fn add_rules(rules: &mut Vec<RuleDraft>, recipe: Field<'_>, offspring: &Name) {
-    let Some(table) = recipe.table(&["base", "mate", "min_plus", "link"]) else { return };
-    let [bases, mates] = ["base", "mate"].map(|key| -> Vec<SideDraft> {
-        let Some(field) = table.require(key) else { return Vec::new() };
-        if field.items(usize::MAX).is_empty() {
-            field.must::<()>("name at least one species or family");
-        }
-        field.names(MAX_SPECIES + MAX_FAMILIES).into_iter().map(SideDraft::parse).collect()
-    });
-    let min_plus = table.number("min_plus", 0..=u8::MAX).unwrap_or(0);
-    let link = table.flag("link").unwrap_or(false);
-    if rules.len() + bases.len() * mates.len() > MAX_RULES {
-        recipe.must::<()>(format!("not take the game past {MAX_RULES} rules"));
-        return;
-    }
-    for base in &bases {
-        rules.extend(mates.iter().map(|mate| RuleDraft {
-            base: base.clone(),
-            mate: mate.clone(),
-            min_plus,
-            link,
-            offspring: offspring.clone(),
-        }));
     }
 }

@@ -1,14 +1,12 @@
 //! Writes a rulebook in one canonical layout, so that two exports can be compared by `diff`.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::castes::BodyNames;
-use super::{FIRST_FORMAT, FORMAT, guide};
-use crate::domain::game::draft::SideDraft;
-use crate::domain::game::{BirthSettings, Growth, Kind, Notes, Rule, Rulebook, Side, Skill, Species};
+use super::{FIRST_FORMAT, FORMAT, mechanics, rules, section};
+use crate::domain::game::{BirthSettings, Growth, Notes, Rule, Rulebook, Skill, Species};
 use crate::domain::stable::STAT_NAMES;
 
 /// Retired records are left out.
@@ -16,22 +14,36 @@ pub fn write(book: &Rulebook) -> String {
     fmt::from_fn(|f| game(f, book)).to_string()
 }
 
+/// Whether the first release can read all of it.
+fn is_of_first_format(book: &Rulebook) -> bool {
+    book.guide.is_none()
+        && book.is_preset()
+        && book.rules.iter().all(|rule| rule.min_child_plus == 0 && rule.extra_plus == 0)
+        && book.current_species().all(|species| book[species].about.is_none())
+        && book.current_skills().all(|skill| book[skill].about.is_none())
+}
+
 fn game(out: &mut impl Write, book: &Rulebook) -> fmt::Result {
-    let format = if book.guide.is_some() { FORMAT } else { FIRST_FORMAT };
+    let format = if is_of_first_format(book) { FIRST_FORMAT } else { FORMAT };
     writeln!(out, "format = {format}\nname = {}", book.name.to_toml_value())?;
     if let Some(about) = &book.about {
         writeln!(out, "about = {}", about.to_toml_value())?;
     }
     list_line(out, "editions", book.editions.clone())?;
     list_line(out, "habitats", book.habitats.clone())?;
-    match book.kind {
-        Kind::Synthesis => birth(out, &book.birth)?,
-        Kind::Natural => writeln!(out, "kind = \"natural\"")?,
+    let is_preset = book.is_preset();
+    if is_preset && book.has_castes() {
+        writeln!(out, "kind = \"natural\"")?;
     }
     if book.own_species {
         writeln!(out, "own_species = true")?;
     }
-
+    if !is_preset {
+        mechanics::write(out, book)?;
+    }
+    if !book.has_castes() {
+        birth(out, book, is_preset)?;
+    }
     writeln!(out, "\n[families]")?;
     for family in book.current_families().map(|family| &book[family]) {
         let alias = family.alias.iter().map(|alias| format!("alias = {}", alias.to_toml_value()));
@@ -54,32 +66,49 @@ fn game(out: &mut impl Write, book: &Rulebook) -> fmt::Result {
         species(out, book, &book[index], &rules_by_offspring[index.get()])?;
         bodies.write_castes(out, &book[index])
     })?;
-    book.guide.iter().try_for_each(|own| guide::write(out, &own.facts))
+    book.guide.iter().try_for_each(|own| section::write(out, "guide", &*own.facts))
 }
 
-fn birth(out: &mut impl Write, birth: &BirthSettings) -> fmt::Result {
+/// A game that states its mechanics says there what becomes of parents.
+fn birth(out: &mut impl Write, book: &Rulebook, is_preset: bool) -> fmt::Result {
+    let birth = &book.birth;
     writeln!(out, "\n[birth]")?;
-    writeln!(out, "min_level = {}", birth.min_level)?;
-    writeln!(out, "max_level = {}", birth.max_level)?;
-    writeln!(out, "max_plus = {}", birth.max_plus)?;
-    writeln!(out, "levels_per_plus = {}", birth.levels_per_plus)?;
-    writeln!(out, "max_skills = {}", birth.max_skills)?;
-    writeln!(out, "consumes_parents = {}", birth.consumes_parents)?;
-    writeln!(out, "plus_bonuses = [")?;
-    for step in &birth.plus_bonuses {
-        writeln!(out, "  {{ level_sum = {}, bonus = {} }},", step.level_sum, step.bonus)?;
+    if book.has_levels() {
+        writeln!(out, "min_level = {}\nmax_level = {}", birth.min_level, birth.max_level)?;
     }
-    writeln!(out, "]\n\n[birth.stats]")?;
-    writeln!(out, "max = {}", birth.stats.max)?;
-    writeln!(out, "divisor = {}", birth.stats.divisor)?;
-    writeln!(out, "capped_percent = {}", birth.stats.capped_percent)?;
-    writeln!(out, "even_plus_percent = {}", birth.stats.even_plus_percent)?;
-    writeln!(out, "even_plus_from = {}", birth.stats.even_plus_from)?;
-    writeln!(out, "link_percent = {}", birth.stats.link_percent)
+    if book.has_plus() {
+        writeln!(out, "max_plus = {}\nlevels_per_plus = {}", birth.max_plus, birth.levels_per_plus)?;
+    }
+    if book.has_skills() {
+        writeln!(out, "max_skills = {}", birth.max_skills)?;
+    }
+    if is_preset {
+        writeln!(out, "consumes_parents = {}", birth.consumes_parents)?;
+    }
+    if book.has_plus() {
+        writeln!(out, "plus_bonuses = [")?;
+        for step in &birth.plus_bonuses {
+            writeln!(out, "  {{ level_sum = {}, bonus = {} }},", step.level_sum, step.bonus)?;
+        }
+        writeln!(out, "]")?;
+    }
+    let stats = birth.stats;
+    writeln!(out, "\n[birth.stats]\nmax = {}", stats.max)?;
+    let usual = BirthSettings::default().stats;
+    let rest = [
+        ("divisor", stats.divisor, usual.divisor),
+        ("capped_percent", stats.capped_percent, 0),
+        ("even_plus_percent", stats.even_plus_percent, 0),
+        ("even_plus_from", stats.even_plus_from, 0),
+        ("link_percent", stats.link_percent, 0),
+    ];
+    let mut stated = rest.into_iter().filter(|&(_, value, usual)| book.has_plus() || value != usual);
+    stated.try_for_each(|(key, value, _)| writeln!(out, "{key} = {value}"))
 }
 
 fn skill_fields(book: &Rulebook, skill: &Skill) -> Vec<String> {
-    let mut fields = vec![format!("level = {}", skill.level)];
+    let has_level = book.has_skill_lines() || book.has_castes();
+    let mut fields = Vec::from_iter(has_level.then(|| format!("level = {}", skill.level)));
     let stats = STAT_NAMES.iter().zip(skill.stats);
     fields.extend(stats.filter_map(|(name, value)| Some(format!("{name} = {}", value?))));
     fields.extend(skill.upgrades.map(|s| format!("upgrades = {}", book[s].name.to_toml_value())));
@@ -87,6 +116,8 @@ fn skill_fields(book: &Rulebook, skill: &Skill) -> Vec<String> {
         let names: Vec<&str> = skill.combines.iter().map(|&s| book[s].name.as_str()).collect();
         fields.push(format!("combines = {}", names.to_toml_value()));
     }
+    fields.extend((skill.weight > 0).then(|| format!("weight = {}", skill.weight)));
+    fields.extend(skill.about.iter().map(|about| format!("about = {}", about.to_toml_value())));
     fields
 }
 
@@ -96,8 +127,20 @@ fn species(out: &mut impl Write, book: &Rulebook, species: &Species, rules: &[Ru
     if species.female_percent != 50 {
         writeln!(out, "female_percent = {}", species.female_percent)?;
     }
-    if book.kind == Kind::Synthesis {
+    if book.has_plus() || species.max_level != book.birth.max_level {
         writeln!(out, "max_level = {}", species.max_level)?;
+    }
+    if let Some(rank) = species.rank {
+        writeln!(out, "rank = {}", book.rank_name(rank).to_toml_value())?;
+    }
+    if let Some(power) = species.power {
+        writeln!(out, "power = {}\npriority = {}", power.value, power.priority)?;
+        if power.is_special {
+            writeln!(out, "special = true")?;
+        }
+    }
+    if let Some(about) = &species.about {
+        writeln!(out, "about = {}", about.to_toml_value())?;
     }
     list_line(out, "skills", species.skills.iter().map(|&s| book[s].name.clone()).collect())?;
     let places = species.found_in.iter().map(|place| match place.edition {
@@ -108,7 +151,7 @@ fn species(out: &mut impl Write, book: &Rulebook, species: &Species, rules: &[Ru
     notes(out, &species.notes)?;
     if !rules.is_empty() {
         writeln!(out, "bred_from = [")?;
-        recipes(book, rules).iter().try_for_each(|recipe| writeln!(out, "  {recipe},"))?;
+        rules::entries(book, rules).iter().try_for_each(|recipe| writeln!(out, "  {recipe},"))?;
         writeln!(out, "]")?;
     }
     Ok(())
@@ -143,41 +186,10 @@ fn notes(out: &mut impl Write, notes: &Notes) -> fmt::Result {
     Ok(())
 }
 
-/// Folds the rules for one offspring into alternatives: bases with the same mates share a line.
-fn recipes(book: &Rulebook, rules: &[Rule]) -> Vec<String> {
-    let mut mates_by_base: BTreeMap<(bool, u8, Side), Vec<Side>> = BTreeMap::new();
-    for rule in rules {
-        mates_by_base.entry((rule.link, rule.min_plus, rule.base)).or_default().push(rule.mate);
-    }
-    let mut bases_by_mates: BTreeMap<(bool, u8, Vec<Side>), Vec<Side>> = BTreeMap::new();
-    for ((link, min_plus, base), mut mates) in mates_by_base {
-        mates.sort();
-        bases_by_mates.entry((link, min_plus, mates)).or_default().push(base);
-    }
-    let line = |((link, min_plus, mates), bases): ((bool, u8, Vec<Side>), Vec<Side>)| {
-        let mut fields = vec![
-            format!("base = {}", alternatives(book, &bases)),
-            format!("mate = {}", alternatives(book, &mates)),
-        ];
-        fields.extend((min_plus > 0).then(|| format!("min_plus = {min_plus}")));
-        fields.extend(link.then(|| "link = true".to_owned()));
-        inline(fields)
-    };
-    bases_by_mates.into_iter().map(line).collect()
-}
-
-fn alternatives(book: &Rulebook, sides: &[Side]) -> String {
-    let name = |side: &Side| SideDraft::of(book, *side).to_string();
-    match sides {
-        [only] => name(only).to_toml_value(),
-        _ => sides.iter().map(name).collect::<Vec<_>>().to_toml_value(),
-    }
-}
-
 fn list_line(out: &mut impl Write, key: &str, names: Vec<String>) -> fmt::Result {
     if names.is_empty() { Ok(()) } else { writeln!(out, "{key} = {}", names.to_toml_value()) }
 }
 
-fn inline(fields: Vec<String>) -> String {
+pub(super) fn inline(fields: Vec<String>) -> String {
     if fields.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", fields.join(", ")) }
 }

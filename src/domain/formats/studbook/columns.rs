@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::cells::{trimmed, unguarded};
-use crate::domain::game::{Kind, Rulebook};
+use super::collection::{Folding, Vocabulary};
+use crate::domain::game::Rulebook;
 use crate::domain::names::{self, quote};
 use crate::domain::stable::STAT_NAMES;
 
@@ -62,7 +63,7 @@ const HEADINGS: [(Column, &str); 21] = [
     (Column::CopiedFromId, "copied_from_id"),
 ];
 
-fn key(heading: &str) -> String {
+pub(super) fn key(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -84,10 +85,12 @@ impl Column {
     pub fn is_of(self, book: &Rulebook) -> bool {
         use Column::*;
         match self {
-            Level | Plus | Stat(_) | Skills | InheritedSkills => book.kind == Kind::Synthesis,
-            Caste | AgeDays | Enclosure | SocialRank | PrivateRoom | Facets | Interests => {
-                book.kind == Kind::Natural
-            }
+            Level => book.has_levels(),
+            Plus => book.has_plus(),
+            Stat(stat) => book.has_stat(stat),
+            Skills => book.has_skills(),
+            InheritedSkills => book.has_skill_lines(),
+            Caste | AgeDays | Enclosure | SocialRank | PrivateRoom | Facets | Interests => book.has_castes(),
             _ => true,
         }
     }
@@ -101,21 +104,21 @@ impl Column {
     }
 }
 
-/// Headings of the user's own, with the columns that they stand for.
-pub struct Renames(Vec<(String, Column)>);
+/// Headings of the user's own, with the columns that they stand for, and those of the game.
+pub struct Renames(Vec<(String, Column)>, Option<Vocabulary>);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{} renames no heading", quote(.0))]
 pub struct UnreadableRename(String);
 
 impl Renames {
-    pub fn new(pairs: &[String]) -> Result<Self, UnreadableRename> {
+    pub fn new(pairs: &[String], vocabulary: Option<Vocabulary>) -> Result<Self, UnreadableRename> {
         let rename = |pair: &String| {
             let (heading, column) = pair.rsplit_once('=')?;
             Some((heading.to_owned(), Column::named(column)?.0))
         };
         let renames = pairs.iter().map(|pair| rename(pair).ok_or_else(|| UnreadableRename(pair.clone())));
-        renames.collect::<Result<_, _>>().map(Self)
+        Ok(Self(renames.collect::<Result<_, _>>()?, vocabulary))
     }
 
     fn column(&self, heading: &str) -> Option<(Column, usize)> {
@@ -124,7 +127,10 @@ impl Renames {
         // Punctuation counts only where it tells two headings apart, or is all that there is.
         let loosely = || spelled(own_key).filter(|spelling| !own_key(&spelling.0).is_empty());
         let renamed = spelled(names::fold).or_else(loosely).map(|rename| (rename.1, 0));
-        renamed.or_else(|| Column::named(heading).map(|(column, rank)| (column, rank + 1)))
+        let of_the_game = || Some((self.1.as_ref()?.column(heading)?, usize::MAX));
+        renamed
+            .or_else(|| Column::named(heading).map(|(column, rank)| (column, rank + 1)))
+            .or_else(of_the_game)
     }
 }
 
@@ -132,13 +138,24 @@ impl Renames {
 pub struct Header {
     /// With their headings, of which no two are equal.
     pub columns: Vec<(Column, String)>,
+    /// It is set where the game has a vocabulary.
+    pub folding: Option<Folding>,
 }
 
 impl Header {
     pub fn new<'a>(headings: impl Iterator<Item = &'a str>, renames: &Renames) -> Self {
         let mut headings: Vec<&str> = headings.map(|heading| unguarded(trimmed(heading), false)).collect();
-        headings
-            .truncate(headings.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1));
+        let folding = renames.1.as_ref().map(|_| {
+            let (folding, kept) = Folding::of(&headings, |heading| Some(renames.column(heading)?.0));
+            headings = kept;
+            folding
+        });
+        // A folding refers to each of the columns that are left.
+        if folding.is_none() {
+            headings.truncate(
+                headings.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1),
+            );
+        }
         let claims: Vec<_> = headings.iter().map(|heading| renames.column(heading)).collect();
         let mut taken = HashSet::new();
         let column = |(at, heading): (usize, &str)| {
@@ -159,7 +176,8 @@ impl Header {
             }
             (column, heading)
         };
-        let mut header = Self { columns: headings.iter().copied().enumerate().map(column).collect() };
+        let mut header =
+            Self { columns: headings.iter().copied().enumerate().map(column).collect(), folding };
         if let (None, Some(name)) = (header.position(Column::Id), header.position(Column::Name)) {
             header.columns[name].0 = Column::Id;
         }
@@ -177,6 +195,7 @@ impl Header {
     /// Whether it could head a list of animals, with or without their parents.
     pub fn is_plausible(&self) -> bool {
         let known = self.columns.iter().filter(|(column, _)| *column != Column::Attribute).count();
-        self.position(Column::Id).is_some() && known >= 2
+        let added = usize::from(self.folding.as_ref().is_some_and(|folding| folding.adds_ids));
+        self.position(Column::Id).is_some() && known >= 2 + added
     }
 }

@@ -1,12 +1,12 @@
 //! Notices that a file which is about to become a studbook holds the creatures of a game.
 
 use super::{Remedy, Studbook};
-use crate::domain::game::{Game, Kind, Rulebook};
+use crate::domain::game::{Game, Rulebook};
 
 /// A natural game has a `HORSE` and a real studbook has a `Horse`, so there only the very spelling counts.
 fn has_species(book: &Rulebook, name: &str) -> bool {
     let found = book.names.species.get(name);
-    found.is_some_and(|species| book.kind == Kind::Synthesis || book[species].name == name)
+    found.is_some_and(|species| !book.has_castes() || book[species].name == name)
 }
 
 impl Studbook {

@@ -2,6 +2,7 @@
 
 mod cells;
 mod check;
+mod collection;
 mod columns;
 mod dates;
 mod likely_game;
@@ -18,6 +19,7 @@ use csv::StringRecord;
 
 pub use self::cells::{is_marker, items, status, without_fraction};
 pub use self::check::inferred_sex;
+pub use self::collection::{Vocabulary, skill_names};
 pub use self::columns::Column;
 pub use self::dates::{DateOrder, dates};
 pub use self::options::{ImportOption, OptionNames, Options, Remedy};

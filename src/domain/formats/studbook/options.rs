@@ -1,6 +1,7 @@
 //! What a file does not say about itself, and how a message asks the user for it.
 
 use super::DateOrder;
+use super::Vocabulary;
 use crate::domain::formats::text;
 
 #[derive(Debug, Clone, Default)]
@@ -21,6 +22,8 @@ pub struct Options {
     pub sheet: Option<String>,
     /// It applies to text. A workbook states its own.
     pub encoding: text::Encoding,
+    /// It comes from the game, and not from the user.
+    pub vocabulary: Option<Vocabulary>,
 }
 
 /// An option of an import that a message can point to.

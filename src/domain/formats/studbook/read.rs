@@ -1,5 +1,7 @@
 //! Reads a file's rows, and finds each parent's.
 
+use std::collections::HashMap;
+
 use csv::StringRecord;
 
 use super::cells::{self, SexCell, is_marker, trimmed, unguarded, without_fraction};
@@ -43,8 +45,8 @@ pub fn read(bytes: &[u8], options: &Options, scope: Scope) -> Result<Studbook, F
             "this is an old .xls workbook, or one with a password; save it as .xlsx or CSV".into(),
         ));
     }
-    let renames =
-        Renames::new(&options.rename).map_err(|wrong| Finding::new(0, wrong, Some(Remedy::CorrectRename)))?;
+    let renames = Renames::new(&options.rename, options.vocabulary.clone())
+        .map_err(|wrong| Finding::new(0, wrong, Some(Remedy::CorrectRename)))?;
     let given = options.columns.iter().map(String::as_str).take(MAX_COLUMNS + 1);
     let given = (!options.columns.is_empty()).then(|| Header::new(given, &renames));
     if !bytes.starts_with(ZIP) {
@@ -88,6 +90,8 @@ struct Rows<'a> {
     parent_cells: [StringRecord; 2],
     sex_cells: Vec<SexCell>,
     repeats: Vec<Repeat>,
+    /// How often each id that is made of a row has come up.
+    made_ids: HashMap<String, usize>,
 }
 
 fn too_many(line: usize) -> Fault {
@@ -116,7 +120,7 @@ impl<'a> Rows<'a> {
         let mut book =
             Studbook { names_parents: parents_at.map(|at| at.is_some()), details, ..Studbook::default() };
         for (role, position) in ["sire", "dam"].into_iter().zip(parents_at) {
-            if position.is_none() {
+            if position.is_none() && header.folding.is_none() {
                 let remedy = Some(Remedy::NameMissingColumn);
                 book.findings.warn_with("columns that are missing", remedy, || role.into());
             }
@@ -132,6 +136,7 @@ impl<'a> Rows<'a> {
             parent_cells: Default::default(),
             sex_cells: Vec::new(),
             repeats: Vec::new(),
+            made_ids: HashMap::new(),
         })
     }
 
@@ -160,6 +165,12 @@ impl<'a> Rows<'a> {
     }
 
     fn take(&mut self, line: usize, cells: &[&str]) -> Result<(), Fault> {
+        let Some(folding) = &self.header.folding else { return self.take_folded(line, cells) };
+        let row = folding.row(&self.header.columns, cells, &mut self.made_ids);
+        self.take_folded(line, &Vec::from_iter(row.iter().map(String::as_str)))
+    }
+
+    fn take_folded(&mut self, line: usize, cells: &[&str]) -> Result<(), Fault> {
         let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", |cell| trimmed(cell));
         let id = cell(Some(self.id_at));
         let width = self.header.columns.len();

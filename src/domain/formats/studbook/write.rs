@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::cells::{guarded, sex_letter};
 use super::columns::{ATTRIBUTE_PREFIX, Column};
-use super::dates;
-use crate::domain::game::{Kind, Rulebook, SkillIx};
+use super::{Vocabulary, dates};
+use crate::domain::game::{Rulebook, SkillIx};
 use crate::domain::parallel;
 use crate::domain::stable::{Animal, Facet, Life, Personality, STAT_NAMES};
 
@@ -46,6 +46,8 @@ pub struct Writer {
     columns: Vec<Column>,
     /// The headings of the columns that not every stable has, in the order in which they were met.
     extras: IndexSet<String>,
+    vocabulary: Option<Vocabulary>,
+    skills_heading: String,
 }
 
 /// An animal's line, up to its last cell that is not empty among the columns that not every stable has.
@@ -84,8 +86,9 @@ fn occasional_cells(animal: &Animal, today: i64) -> impl Iterator<Item = (Column
     cells.into_iter().filter_map(|(column, text)| Some((column, text?)))
 }
 
-fn attribute_heading<'a>(name: &'a str, book: &Rulebook) -> Cow<'a, str> {
+fn attribute_heading<'a>(name: &'a str, book: &Rulebook, vocabulary: Option<&Vocabulary>) -> Cow<'a, str> {
     let is_taken = Column::named(name).is_some_and(|(column, _)| column.is_of(book))
+        || vocabulary.is_some_and(|words| words.column(name).is_some())
         || name.starts_with(ATTRIBUTE_PREFIX);
     if is_taken { format!("{ATTRIBUTE_PREFIX}{name}").into() } else { name.into() }
 }
@@ -93,16 +96,13 @@ fn attribute_heading<'a>(name: &'a str, book: &Rulebook) -> Cow<'a, str> {
 impl Writer {
     pub fn new(book: &Rulebook, today: i64) -> Self {
         use Column::*;
-        let mut columns = vec![Id, Sire, Dam, Sex, Born, Name, Species, Status];
-        if book.kind == Kind::Synthesis {
-            columns.extend(
-                [Level, Plus]
-                    .into_iter()
-                    .chain((0..STAT_NAMES.len()).map(Stat))
-                    .chain([Skills, InheritedSkills]),
-            );
-        }
-        Self { today, columns, extras: IndexSet::new() }
+        let mut columns = vec![Id, Sire, Dam, Sex, Born, Name, Species, Status, Level, Plus];
+        columns.extend((0..STAT_NAMES.len()).map(Stat).chain([Skills, InheritedSkills]));
+        columns.retain(|&column| column.is_of(book) && (column != Sex || book.has_sexes()));
+        let vocabulary = Vocabulary::of(book);
+        let skills_heading =
+            vocabulary.as_ref().map_or(Skills.heading(), |_| book.skill_word().many).to_owned();
+        Self { today, columns, extras: IndexSet::new(), vocabulary, skills_heading }
     }
 
     /// `parents` are tags, empty where unknown.
@@ -137,8 +137,10 @@ impl Writer {
         }
         let occasional =
             occasional_cells(animal, self.today).map(|(column, text)| (column.heading().into(), text));
-        let attributes =
-            animal.attributes.iter().map(|(name, value)| (attribute_heading(name, book), value.clone()));
+        let attributes = animal
+            .attributes
+            .iter()
+            .map(|(name, value)| (attribute_heading(name, book, self.vocabulary.as_ref()), value.clone()));
         let mut cells = Vec::new();
         for (heading, text) in occasional.chain(attributes) {
             let at = self.extras.insert_full(heading.into_owned()).0;
@@ -158,9 +160,13 @@ impl Writer {
 
     /// The file's first line, for the rows so far.
     pub fn header(&self) -> String {
-        let mut out = self.columns.iter().map(|column| column.heading()).collect::<Vec<_>>().join(",");
-        for heading in &self.extras {
-            out.push(',');
+        let own = self
+            .columns
+            .iter()
+            .map(|&column| if column == Column::Skills { &self.skills_heading } else { column.heading() });
+        let mut out = String::new();
+        for heading in own.chain(self.extras.iter().map(String::as_str)) {
+            out.extend((!out.is_empty()).then_some(','));
             push_cell(&mut out, heading, false);
         }
         out + "\n"

@@ -71,7 +71,7 @@ pub fn plan(odds: &mut Odds<'_>, draft: &Draft, bound: f64) -> Option<Plan> {
         let node = draft.nodes[position];
         let Origin::Bred { recipe, parents } = node.origin else { continue };
         let [base, mate] = parents.map(|parent| order.iter().position(|&node| node == parent));
-        steps.push(Step { base: base?, mate: mate?, offspring, link: false, min_plus: 0, max_plus: None });
+        steps.push(Step::new([base?, mate?], offspring));
         let needs = all_needs.entry(series(position, recipe, parents)).or_default();
         let earlier_matings = odds.matings(recipe, needs)?;
         need(needs, node.kind);

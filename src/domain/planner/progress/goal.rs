@@ -1,5 +1,6 @@
 //! Whether a monster is what a plan was asked for.
 
+use crate::domain::breeding::chosen::held_skills;
 use crate::domain::game::{Rulebook, SkillIx};
 use crate::domain::planner::Wish;
 use crate::domain::stable::{Sex, Traits};
@@ -48,6 +49,9 @@ pub(super) fn shortfalls(
 
 /// Whether a monster knows a skill or an upgrade of it, or can learn it once it has learned those in `earlier`.
 fn is_within_reach(book: &Rulebook, monster: &Traits, skill: SkillIx, earlier: &[SkillIx]) -> bool {
+    if book.has_chosen_skills() {
+        return held_skills(book, monster).contains(&skill);
+    }
     let with_precursors =
         |&known: &SkillIx| std::iter::successors(Some(known), |&known| book[known].upgrades);
     let is_known = monster.known_skills.iter().flat_map(with_precursors).any(|known| known == skill);

@@ -3,11 +3,14 @@
 //! What has been done is on [`Record`]. What is left is rehearsed against the stable and the rules each time.
 
 mod goal;
+mod hatches;
 mod record;
 mod rehearsal;
 mod setback;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use indexmap::IndexSet;
 
 pub use self::record::{DoneStep, Record, Witness};
 pub use self::setback::Setback;
@@ -45,6 +48,9 @@ pub struct Cast {
 impl Progress {
     /// Of `request`, only the goal and the places to catch in count.
     pub fn of(book: &Rulebook, plan: &Plan, request: &Request, mut record: Record, cast: &Cast) -> Self {
+        if let Some(hatching) = &plan.hatching {
+            return Self::of_hatches(book, plan, hatching, request, record, cast);
+        }
         let lost = record.reopen_lost(plan, |id| Some(cast.named.get(&id)?.status));
         let mut progress = Self {
             animals: vec![None; plan.monsters.len()],
@@ -80,7 +86,12 @@ impl Progress {
             }
             // A parent that is still to come takes the other sex than its partner turned out to have.
             for [own, partner] in [[step.base, step.mate], [step.mate, step.base]] {
-                let sex_of = |monster: usize| self.animals[monster].as_ref().map(|animal| animal.traits.sex);
+                let sex_of = |monster: usize| {
+                    self.animals[monster]
+                        .as_ref()
+                        .map(|animal| animal.traits.sex)
+                        .filter(|_| book.has_sexes())
+                };
                 let sex = sex_of(own).or_else(|| sex_of(partner)?.opposite());
                 let planned = &mut self.current.monsters[own];
                 planned.sex = sex.or(planned.sex);
@@ -183,7 +194,9 @@ impl Progress {
     /// The monsters of the open steps, and the results, for which there is no animal yet.
     pub fn monsters_to_get(&self) -> impl Iterator<Item = usize> {
         let parents = self.steps_left().flat_map(|step| self.current.steps[step].parents());
-        parents.chain(self.current.result_positions()).filter(|&monster| self.animals[monster].is_none())
+        // A plan that counts eggs may name one parent in several steps.
+        let monsters = BTreeSet::from_iter(parents.chain(self.current.result_positions()));
+        monsters.into_iter().filter(|&monster| self.animals[monster].is_none())
     }
 
     /// What the open steps still have to catch.
@@ -242,7 +255,10 @@ impl Progress {
         let waiting =
             plan.result_positions().into_iter().filter(|_| !plan.also.is_empty() && !self.is_done());
         let planned = parents.chain(waiting).filter(|&monster| !plan.monsters[monster].is_wild());
-        planned.filter_map(|monster| self.animals[monster].as_ref()).collect()
+        IndexSet::<usize>::from_iter(planned)
+            .into_iter()
+            .filter_map(|monster| self.animals[monster].as_ref())
+            .collect()
     }
 }
 
@@ -265,7 +281,7 @@ fn is_just_the_catch(book: &Rulebook, catch: &Monster, animal: &Animal, is_from_
     animal.status == Status::Active
         && animal.parents.known().next().is_none()
         && traits.species == catch.species
-        && Some(traits.sex) == catch.sex
+        && catch.sex.is_none_or(|sex| sex == traits.sex)
         && traits.plus == catch.plus
         && is_as_caught
 }

@@ -1,7 +1,7 @@
 //! Plays the open steps of a plan in thought, with the animals and the rules as they are now.
 
 use super::{Progress, Setback, goal};
-use crate::domain::breeding::{self, Pair};
+use crate::domain::breeding::{self, Pair, chosen};
 use crate::domain::game::Rulebook;
 use crate::domain::planner::{Request, Source};
 use crate::domain::stable::{Sex, Traits};
@@ -36,7 +36,7 @@ impl Progress {
     }
 
     /// A monster that is in the stable or can be caught.
-    fn fetch(&mut self, book: &Rulebook, request: &Request, monster: usize) -> Option<Traits> {
+    pub(super) fn fetch(&mut self, book: &Rulebook, request: &Request, monster: usize) -> Option<Traits> {
         if let Some(animal) = &self.animals[monster] {
             return Some(animal.traits.clone());
         }
@@ -72,14 +72,20 @@ impl Progress {
             self.setbacks.extend(obstacles.into_iter().map(setback));
             return None;
         }
+        let picks = self.current.skills_of(step.offspring);
         let planned = &mut self.current.monsters[step.offspring];
-        let species = breeding::outcome(book, Pair::of(base, mate, step.link)).species;
-        if species != planned.species {
-            self.setbacks.push(Setback::WrongChild { step: position, species });
+        let species = planned.species;
+        let pair = Pair::of(book, base, mate, step.link);
+        if breeding::gives(book, pair, species).is_none() {
+            self.setbacks
+                .push(Setback::WrongChild { step: position, species: breeding::outcome(book, pair).species });
             return None;
         }
-        let child =
+        let mut child =
             breeding::child(book, [base, mate], step.link, species, planned.sex.unwrap_or(Sex::Unknown));
+        if book.has_chosen_skills() {
+            child.known_skills = chosen::pick_skills(book, [base, mate], species, &picks);
+        }
         planned.plus = child.plus;
         Some(child)
     }

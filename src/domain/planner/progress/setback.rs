@@ -32,6 +32,11 @@ pub enum Setback {
         obstacle: Obstacle,
         sex: Sex,
     },
+    /// In a plan that counts eggs, an owned parent has been given other skills or stats.
+    LacksTraits {
+        step: usize,
+        monster: usize,
+    },
     WrongChild {
         step: usize,
         species: SpeciesIx,
@@ -102,14 +107,20 @@ impl Progress {
                 };
                 format!("in step {}, {reason}", step + 1)
             }
+            Setback::LacksTraits { step, monster } => {
+                format!("in step {}, {} no longer has what the plan counts on", step + 1, name(monster))
+            }
             Setback::WrongChild { step, species } => {
                 let [base, mate] = plan.steps[step].parents().map(name);
                 let planned = &book[plan.monsters[plan.steps[step].offspring].species].name;
-                format!(
-                    "in step {}, {base} and {mate} would give {}, not {planned}",
-                    step + 1,
-                    book[species].name
-                )
+                match book.has_offers() {
+                    true => format!("in step {}, {base} and {mate} would not be offered {planned}", step + 1),
+                    false => format!(
+                        "in step {}, {base} and {mate} would give {}, not {planned}",
+                        step + 1,
+                        book[species].name
+                    ),
+                }
             }
             Setback::MissesGoal { result, shortfall } => {
                 let is = if self.animals[result].is_some() { "is" } else { "would be" };

@@ -69,7 +69,8 @@ fn children(book: &Rulebook, request: &Request, base: Individual, mate: Individu
     let natural = |species: SpeciesIx| bits(book, &book[species].skills);
     let mut children = Vec::new();
     for link in [false, true].into_iter().filter(|&link| request.link || !link) {
-        let gives = |plus| outcome(book, Pair { base: base.species, mate: mate.species, plus, link }).species;
+        let gives =
+            |plus| outcome(book, Pair::of_species(book, [base.species, mate.species], plus, link)).species;
         let species = gives(base.plus.max(mate.plus));
         let counted_to_real = base.plus.max(mate.plus)..=base.real_plus.max(mate.real_plus);
         if request.avoid.contains(&species) || gives(*counted_to_real.end()) != species {

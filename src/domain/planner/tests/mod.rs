@@ -1,6 +1,7 @@
 mod brute_force;
 mod effort;
 mod laws;
+mod mechanics;
 
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ pub fn patient() -> Deadline {
 }
 
 /// So many, unless `BROODBOOK_TEST_SEEDS` asks for another number.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("BROODBOOK_TEST_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
@@ -49,7 +50,7 @@ fn replay(book: &Rulebook, request: &Request, plan: &Plan) {
                 let [base, mate] = step.parents().map(|parent| farm[parent].take().unwrap());
                 assert!(request.link || !step.link);
                 assert_eq!(obstacles(book, &base, &mate), []);
-                let species = outcome(book, Pair::of(&base, &mate, step.link)).species;
+                let species = outcome(book, Pair::of(book, &base, &mate, step.link)).species;
                 child(book, [&base, &mate], step.link, species, sex)
             }
         };

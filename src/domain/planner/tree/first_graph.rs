@@ -3,10 +3,10 @@
 //! It ignores plus, skills, and that a claim can be used only once. `refine` adds those later.
 
 use super::graph::{Builder, Graph, Need, Role};
-use super::problem::{Leaf, Origin, Problem};
+use super::problem::{ActIx, Leaf, Origin, Problem};
 use super::sets::SetIx;
-use crate::domain::breeding::Link;
-use crate::domain::game::SpeciesIx;
+use crate::domain::breeding::{Link, Pair, Recipe, outcomes};
+use crate::domain::game::{Couple, SpeciesIx};
 use crate::domain::planner::means::OfferKind;
 use crate::domain::stable::Sex;
 
@@ -17,7 +17,7 @@ const CHOSEN: Sexes = 1;
 /// It is male come what may: it is an owned male, or a catch of a male.
 const MALE: Sexes = 2;
 const FEMALE: Sexes = 4;
-/// It is a gift, which is taken to be of the sex that is needed.
+/// It is a gift, which is taken to be of the sex that is needed, or an owned animal in a game without sexes.
 const GIVEN: Sexes = 8;
 /// The same for a partner on loan, which is never the base.
 const LENT: Sexes = 16;
@@ -37,6 +37,8 @@ enum Key {
     Wish(usize),
     Result(usize),
     Parent(SetIx, Sexes),
+    /// A parent of this species that is bred from this couple.
+    BredFrom(Couple, SpeciesIx),
 }
 
 /// What the root of a graph asks for.
@@ -56,6 +58,7 @@ pub fn build(problem: &Problem<'_>, wishes: Wishes) -> Option<Graph> {
         let role = match key {
             Key::Result(wish) => return supply.expand_result(builder, wish),
             Key::Parent(set, sexes) => return supply.expand_parent(builder, set, sexes),
+            Key::BredFrom(couple, species) => return supply.expand_bred_from(builder, couple, species),
             Key::Root if wishes == Wishes::AnyOne => {
                 (0..count).for_each(|wish| builder.pass(Key::Wish(wish)));
                 Role::Party
@@ -97,6 +100,16 @@ fn sex_bit(problem: &Problem<'_>, leaf: Leaf) -> Sexes {
     }
 }
 
+/// The acts that take an owned child of a couple as a parent.
+fn owned_children(problem: &Problem<'_>, couple: Couple) -> impl Iterator<Item = (ActIx, Leaf)> {
+    let owned = problem.request.owned.iter().enumerate();
+    owned.filter(move |(_, owned)| owned.traits.parent_species == Some(couple)).flat_map(|(animal, owned)| {
+        problem
+            .parent_leaves(owned.traits.species)
+            .filter(move |(_, leaf)| leaf.origin == Origin::Owned(animal))
+    })
+}
+
 impl<'a> Supply<'a> {
     fn new(problem: &'a Problem<'a>) -> Self {
         let sets = &problem.planner.sets;
@@ -106,9 +119,12 @@ impl<'a> Supply<'a> {
             leaves.fold(CHOSEN, |all, (_, leaf)| all | sex_bit(problem, leaf))
         };
         let mut sexes_by_set: Vec<Sexes> = (0..species_count).map(of_species).collect();
-        for union in species_count..sets.count() {
-            let parts = sets.parts(union as SetIx).iter();
-            sexes_by_set.push(parts.fold(0, |all, &part| all | sexes_by_set[part as usize]));
+        for set in species_count as SetIx..sets.count() as SetIx {
+            sexes_by_set.push(match sets.couple(set) {
+                Some(couple) => owned_children(problem, couple)
+                    .fold(CHOSEN, |all, (_, leaf)| all | sex_bit(problem, leaf)),
+                None => sets.parts(set).iter().fold(0, |all, &part| all | sexes_by_set[part as usize]),
+            });
         }
         Self { problem, sexes_by_set }
     }
@@ -149,6 +165,8 @@ impl<'a> Supply<'a> {
             pass(set, lowest_bit);
             pass(set, sexes - lowest_bit);
             Need::default()
+        } else if let Some(couple) = self.problem.planner.sets.couple(set) {
+            self.expand_child_of(builder, couple, sexes)
         } else if set as usize >= self.problem.book.species.len() {
             self.problem.planner.sets.parts(set).iter().for_each(|&part| pass(part, sexes));
             Need::default()
@@ -170,22 +188,64 @@ impl<'a> Supply<'a> {
         Need { species: Some(species), ..Need::default() }
     }
 
+    /// `sex` is a single bit.
+    fn expand_child_of(&self, builder: &mut Builder<Key>, couple: Couple, sex: Sexes) -> Need {
+        let problem = self.problem;
+        let owned = owned_children(problem, couple).filter(|&(_, leaf)| sex_bit(problem, leaf) == sex);
+        owned.for_each(|(act, _)| builder.leaf(act));
+        if sex == CHOSEN {
+            // Any species of the offer will do, and one of them may bring a wanted skill.
+            let at_any_plus =
+                Pair::of_species(problem.book, couple.species(), problem.book.birth.max_plus, false);
+            for offered in outcomes(problem.book, at_any_plus) {
+                builder.pass(Key::BredFrom(couple, offered.species));
+            }
+        }
+        Need::default()
+    }
+
+    fn expand_bred_from(&self, builder: &mut Builder<Key>, couple: Couple, species: SpeciesIx) -> Need {
+        let Problem { book, planner, .. } = self.problem;
+        let [one, other] = couple.species();
+        for recipe in planner.recipes_for(species) {
+            let Recipe { bases, mates, .. } = &planner.recipes[recipe];
+            let fits =
+                |&[base, mate]: &[SpeciesIx; 2]| bases.contains(book, base) && mates.contains(book, mate);
+            if let Some(parents) = [[one, other], [other, one]].into_iter().find(fits) {
+                let act = self.problem.breed_act(recipe, false, false);
+                self.add_pairs(builder, act, parents.map(|parent| parent.get() as SetIx), false);
+            }
+        }
+        Need { species: Some(species), ..Need::default() }
+    }
+
     fn add_breeds(&self, builder: &mut Builder<Key>, species: SpeciesIx, is_result: bool) {
         let problem = self.problem;
         for recipe in problem.planner.recipes_for(species) {
             let needs_link = problem.planner.recipes[recipe].link == Link::Only;
             let act = problem.breed_act(recipe, is_result, needs_link);
-            if needs_link && !problem.request.link || !problem.is_allowed(act) {
-                continue;
+            if problem.request.link || !needs_link {
+                self.add_pairs(builder, act, problem.planner.sets.parents(recipe), needs_link);
             }
-            let [bases, mates] = problem.planner.sets.parents(recipe);
-            for [base_sexes, mate_sexes] in OPPOSITE_SEXES {
-                let mate_sexes = if needs_link { mate_sexes & !LENT } else { mate_sexes };
-                if let Some(base) = self.parent_key(bases, base_sexes)
-                    && let Some(mate) = self.parent_key(mates, mate_sexes)
-                {
-                    builder.breed(act, [base, mate]);
-                }
+        }
+    }
+
+    fn add_pairs(
+        &self,
+        builder: &mut Builder<Key>,
+        act: ActIx,
+        [bases, mates]: [SetIx; 2],
+        needs_link: bool,
+    ) {
+        if !self.problem.is_allowed(act) {
+            return;
+        }
+        for [base_sexes, mate_sexes] in OPPOSITE_SEXES {
+            let mate_sexes = if needs_link { mate_sexes & !LENT } else { mate_sexes };
+            if let Some(base) = self.parent_key(bases, base_sexes)
+                && let Some(mate) = self.parent_key(mates, mate_sexes)
+            {
+                builder.breed(act, [base, mate]);
             }
         }
     }

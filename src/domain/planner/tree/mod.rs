@@ -1,4 +1,4 @@
-//! The solver for synthesis games. It finds the cheapest tree of breeds, and proves that it is the cheapest.
+//! The solver for games in which every breed is certain. It finds the cheapest tree of breeds, and proves that it is the cheapest.
 //!
 //! Begin with `search`, which calls all the rest. `docs/planner.md` explains the method, and
 //! `docs/internals/solver.md` follows one request through these files.

@@ -1,8 +1,8 @@
 //! The end of step 5: turns a tree of the graph into a plan, and replays it through the rules of breeding.
 
 use super::problem::{Act, ActIx, Leaf, Origin, Problem, SkillBits};
-use crate::domain::breeding::{Pair, child_plus, outcome};
-use crate::domain::game::{Rulebook, SkillIx};
+use crate::domain::breeding::{Pair, child_plus, gives};
+use crate::domain::game::{Couple, Rulebook, SkillIx};
 use crate::domain::planner::plan::{FurtherResult, Lesson, Monster, Plan, Source, Step};
 
 /// One monster of a tree. In a list of them, each comes after its parents, and the results come in the opposite
@@ -32,7 +32,7 @@ pub fn realize(problem: &Problem<'_>, tree: &[TreeMonster]) -> Option<Plan> {
         }
     }
     plan.settle(problem.book, problem.request);
-    is_playable(problem.book, &plan).then_some(plan)
+    is_playable(problem, &plan).then_some(plan)
 }
 
 fn taken(problem: &Problem<'_>, Leaf { species, origin, sex, plus, level }: Leaf) -> Monster {
@@ -58,12 +58,18 @@ fn add_monster(problem: &Problem<'_>, plan: &mut Plan, monster: &TreeMonster) ->
         Act::Breed { recipe, link } => {
             let recipe = &problem.planner.recipes[recipe];
             let [base, mate] = monster.parents?;
-            let max_plus = recipe.max_plus();
-            let offspring = plan.monsters.len();
-            plan.steps.push(Step { base, mate, offspring, link, min_plus: *recipe.plus.start(), max_plus });
+            plan.steps.push(Step {
+                link,
+                min_plus: *recipe.plus.start(),
+                max_plus: recipe.max_plus(),
+                min_child_plus: *recipe.child_plus.start(),
+                max_child_plus: recipe.max_child_plus(),
+                ..Step::new([base, mate], plan.monsters.len())
+            });
             let [base, mate] = [base, mate].map(|parent| &plan.monsters[parent]);
             let plus =
                 child_plus(&problem.book.birth, [base.plus, mate.plus], [base.level?, mate.level?], link);
+            let plus = plus.saturating_add(recipe.extra_plus).min(problem.book.birth.max_plus);
             Monster::new(
                 recipe.offspring,
                 Source::Bred,
@@ -91,7 +97,7 @@ fn assign_lessons(
     let carries = |monster: usize, skill| tree[monster].skills & problem.skill_bits(&[skill]) != 0;
     let knows_already = |monster: usize, skill| match problem.act(tree[monster].act) {
         Act::Take { leaf: Leaf { origin: Origin::Owned(animal), .. }, .. } => {
-            problem.owned(animal).knows_line(book, skill)
+            book.has_chosen_skills() || problem.owned(animal).knows_line(book, skill)
         }
         _ => false,
     };
@@ -104,11 +110,20 @@ fn assign_lessons(
     to_inherit[result] = curriculum.iter().copied().filter(is_passed_on).collect();
     for step in plan.steps.iter().rev() {
         for skill in std::mem::take(&mut to_inherit[step.offspring]) {
-            let family = [step.offspring, step.base, step.mate];
-            if family.iter().any(|&member| is_natural(&plan.monsters[member], skill)) {
+            // A line passes from a parent's species by itself, but a skill that is picked passes only from one who holds it.
+            let givers = if book.has_chosen_skills() {
+                &[step.offspring][..]
+            } else {
+                &[step.offspring, step.base, step.mate]
+            };
+            if givers.iter().any(|&member| is_natural(&plan.monsters[member], skill)) {
                 continue;
             }
-            if let Some(teacher) = step.parents().into_iter().find(|&parent| carries(parent, skill)) {
+            let carrier = step.parents().into_iter().find(|&parent| carries(parent, skill));
+            let has_it_anyway = |&parent: &usize| {
+                plan.monsters[parent].animal().is_none() && is_natural(&plan.monsters[parent], skill)
+            };
+            if let Some(teacher) = carrier.or(step.parents().into_iter().find(has_it_anyway)) {
                 plan.monsters[teacher].lessons.push(Lesson { skill, known: knows_already(teacher, skill) });
                 to_inherit[teacher].push(skill);
             }
@@ -137,16 +152,31 @@ fn curriculum(book: &Rulebook, wanted: &[SkillIx], is_inherited: impl Fn(SkillIx
 }
 
 /// Plays the plan at the levels that its lessons need. Those can add plus, cross a gate, and so change a child.
-fn is_playable(book: &Rulebook, plan: &Plan) -> bool {
+fn is_playable(problem: &Problem<'_>, plan: &Plan) -> bool {
+    let book = problem.book;
+    let owned_parents = |monster: &Monster| {
+        let id = monster.animal().filter(|_| book.has_offers())?;
+        problem.request.owned.iter().find(|owned| owned.id == id)?.traits.parent_species
+    };
+    let mut parent_species: Vec<Option<Couple>> = plan.monsters.iter().map(owned_parents).collect();
     let mut real_plus: Vec<u8> = plan.monsters.iter().map(|monster| monster.plus).collect();
     plan.steps.iter().all(|step| {
         let [base, mate] = step.parents().map(|parent| &plan.monsters[parent]);
         let pluses = step.parents().map(|parent| real_plus[parent]);
         let levels = [base, mate].map(|parent| parent.level_with_lessons(book).unwrap_or(0));
-        real_plus[step.offspring] = child_plus(&book.birth, pluses, levels, step.link);
-        let pair =
-            Pair { base: base.species, mate: mate.species, plus: pluses[0].max(pluses[1]), link: step.link };
-        outcome(book, pair).species == plan.monsters[step.offspring].species
-            && base.lessons.len().max(mate.lessons.len()) <= book.birth.max_skills.into()
+        let pair = Pair {
+            base: base.species,
+            mate: mate.species,
+            plus: pluses[0].max(pluses[1]),
+            child_plus: child_plus(&book.birth, pluses, levels, step.link),
+            link: step.link,
+            base_sex: base.sex,
+            grandparents: step.parents().map(|parent| parent_species[parent]),
+        };
+        let Some(born) = gives(book, pair, plan.monsters[step.offspring].species) else { return false };
+        let extra_plus = born.rule.map_or(0, |rule| book[rule].extra_plus);
+        real_plus[step.offspring] = pair.child_plus.saturating_add(extra_plus).min(book.birth.max_plus);
+        parent_species[step.offspring] = Some(Couple::new([base.species, mate.species]));
+        base.lessons.len().max(mate.lessons.len()) <= book.birth.max_skills.into()
     })
 }

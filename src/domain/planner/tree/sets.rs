@@ -6,9 +6,10 @@
 
 use super::LookupMap;
 use crate::domain::breeding::{Group, Recipe};
-use crate::domain::game::{FamilyIx, Rulebook, SpeciesIx};
+use crate::domain::game::{Couple, FamilyIx, Rulebook, SpeciesIx};
 
-/// The first sets are the single species, in their order. Every later one is a union of earlier ones.
+/// The first sets are the single species, in their order. Every later one is a union of earlier ones,
+/// or stands for the children of a couple.
 pub type SetIx = u32;
 
 /// Groups of many families differ in only a few, so families are united in blocks of this many first.
@@ -20,6 +21,7 @@ pub struct Sets {
     parts: Vec<Vec<SetIx>>,
     /// For each recipe, the set of its bases and the set of its mates.
     parents: Vec<[SetIx; 2]>,
+    couples: LookupMap<SetIx, Couple>,
 }
 
 impl Sets {
@@ -29,10 +31,12 @@ impl Sets {
             parts: vec![Vec::new(); book.species.len()],
             unions: LookupMap::default(),
             ranges: LookupMap::default(),
+            couples: LookupMap::default(),
         };
         let parents_of = |recipe: &Recipe| [builder.group(&recipe.bases), builder.group(&recipe.mates)];
         let parents = recipes.iter().map(parents_of).collect();
-        Self { parts: builder.parts, parents }
+        let couples = builder.couples.into_iter().map(|(couple, set)| (set, couple)).collect();
+        Self { parts: builder.parts, parents, couples }
     }
 
     pub(super) fn count(&self) -> usize {
@@ -41,6 +45,11 @@ impl Sets {
 
     pub(super) fn parts(&self, set: SetIx) -> &[SetIx] {
         &self.parts[set as usize]
+    }
+
+    /// The couple whose children a set stands for, if it does.
+    pub(super) fn couple(&self, set: SetIx) -> Option<Couple> {
+        self.couples.get(&set).copied()
     }
 
     /// The bases and the mates of a recipe.
@@ -56,10 +65,20 @@ struct SetBuilder<'a> {
     unions: LookupMap<Vec<SetIx>, SetIx>,
     /// The set of a run of one family's members, by its first member and its length.
     ranges: LookupMap<(SpeciesIx, usize), SetIx>,
+    couples: LookupMap<Couple, SetIx>,
 }
 
 impl SetBuilder<'_> {
     fn group(&mut self, group: &Group) -> SetIx {
+        if let Some(couple) = group.parents {
+            return *self.couples.entry(couple).or_insert_with(|| {
+                self.parts.push(Vec::new());
+                self.parts.len() as SetIx - 1
+            });
+        } else if group.rank.is_some() {
+            return self
+                .union(group.members(self.book).into_iter().map(|species| species.get() as SetIx).collect());
+        }
         let mut parts: Vec<SetIx> = group.species.iter().map(|species| species.get() as SetIx).collect();
         let family_sets: Vec<SetIx> =
             group.families.iter().map(|&family| self.family(family, &group.except)).collect();

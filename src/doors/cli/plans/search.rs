@@ -2,17 +2,19 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use async_graphql::{Request, Variables};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use crate::app::plans::Comparison;
-use crate::app::{Caller, PlanQuery, Session, limits};
+use crate::app::{self, App, Caller, PlanQuery, Session, limits};
 use crate::domain::draw::{self, Picture};
-use crate::domain::game::{Kind, Rulebook};
+use crate::domain::formats::roster::Wanted;
+use crate::domain::game::Rulebook;
 use crate::domain::planner::{Objective, Unreachable};
-use crate::domain::stable::Sex;
+use crate::domain::stable::{STAT_NAMES, Sex};
 use crate::domain::{plan_file, planner};
 use crate::doors::cli::{Database, Outcome, Output, note};
 use crate::doors::graphql::{Api, Checked};
@@ -72,6 +74,18 @@ pub struct Plan {
     /// A further monster to end with, as in "Healer F +4 with Revive and Zap"; up to 7
     #[arg(long = "also", value_name = "MONSTER")]
     also_wanted: Vec<String>,
+    /// Where skills pass by chance: the most that the target may have beside the wanted ones [default: any]
+    #[arg(long, value_name = "N")]
+    max_other_skills: Option<i32>,
+    /// Where stats pass by chance: the least that the target must have of one, as in "atk=90"
+    #[arg(long = "min-stat", value_name = "STAT=N", value_parser = stat_and_value)]
+    min_stats: Vec<(String, i32)>,
+    /// Let any step use the item that boosts an egg, if the game has one
+    #[arg(long)]
+    boost: bool,
+    /// Change sexes wherever a pair needs it, if the game has an item for that
+    #[arg(long)]
+    change_sex: bool,
     /// What the plan is to have the least of
     #[arg(long, ignore_case = true, default_value = "steps")]
     objective: Counted,
@@ -138,6 +152,24 @@ enum Format {
     Mermaid,
 }
 
+fn stat_and_value(text: &str) -> Result<(String, i32), String> {
+    let parts =
+        text.split_once('=').map(|(stat, value)| (stat.trim().to_lowercase(), value.trim().parse().ok()));
+    match parts {
+        Some((stat, Some(value))) if STAT_NAMES.contains(&stat.as_str()) => Ok((stat, value)),
+        _ => Err(format!("give one of {}, then = and a whole number", STAT_NAMES.join(", "))),
+    }
+}
+
+/// Reads further wishes, whose names only the plan's game can tell from the words around them.
+async fn further_wishes(session: &Session, query: &PlanQuery, texts: &[String]) -> app::Result<Vec<Wanted>> {
+    if texts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let game = session.plans().game_of(query).await?;
+    Ok(texts.iter().map(|text| Wanted::parse(&game.book, text)).collect())
+}
+
 impl Format {
     fn of_file(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?;
@@ -179,10 +211,19 @@ impl Plan {
             time_limit_ms: self.time_limit_ms,
             objective: self.objective.into(),
             meat: self.meat,
-            also_wanted: self.also_wanted.iter().map(|text| text.as_str().into()).collect(),
+            also_wanted: Vec::new(),
+            max_other_skills: self.max_other_skills,
+            min_stats: self.min_stats.into_iter().collect(),
+            boost: self.boost,
+            change_sex: self.change_sex,
             animals: None,
         };
-        database.with(async |app| answer(app.session(Caller::Local), &query, format, &output).await).await
+        let work = async |app: &Arc<App>| {
+            let session = app.session(Caller::Local);
+            let also_wanted = further_wishes(&session, &query, &self.also_wanted).await?;
+            answer(session, &PlanQuery { also_wanted, ..query.clone() }, format, &output).await
+        };
+        database.with(work).await
     }
 }
 
@@ -202,8 +243,11 @@ async fn answer(session: Session, query: &PlanQuery, format: Format, output: &Ou
         if matches!(format, Format::Text) { Comparison::WithLeastEffort } else { Comparison::None };
     let planned = session.plans().search(query, comparison).await?;
     match (&planned.answer, format) {
-        (Ok(_), Format::PlanFile) if planned.game.book.kind == Kind::Natural => {
+        (Ok(_), Format::PlanFile) if planned.game.book.has_castes() => {
             return Err("a natural game has no plan files".into());
+        }
+        (Ok(_), Format::PlanFile) if !planned.game.book.has_plan_files() => {
+            return Err("a plan that counts eggs has no plan file".into());
         }
         (Ok(plans), _) => return output.write(render(&planned.game.book, plans)?),
         (Err(unreachable), Format::Text) if output.file().is_none() => {

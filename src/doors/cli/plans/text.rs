@@ -7,7 +7,7 @@ use crate::domain::planner::instructions::{
     battles_beside_steps, details_of_results, details_of_step, for_catch, for_result, for_step, warnings,
     where_found, where_offered,
 };
-use crate::domain::planner::{Plan, Source};
+use crate::domain::planner::{Plan, Source, eggs};
 use crate::domain::stable::Sex;
 
 pub fn render(book: &Rulebook, plans: &[Plan]) -> String {
@@ -40,6 +40,7 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     writeln!(out, "{}, {proof}", plan.summary(book))?;
     battles_beside_steps(plan)
         .into_iter()
+        .chain(eggs::wording::proof(plan))
         .chain(warnings(book, plan))
         .try_for_each(|line| writeln!(out, "{line}"))?;
     writeln!(out)?;
@@ -50,7 +51,9 @@ fn one_plan(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
     for catch in catches {
         writeln!(out, "  {}", for_catch(book, &catch))?;
     }
-    if !plan.steps.is_empty() {
+    if plan.hatching.is_some() && !plan.steps.is_empty() {
+        writeln!(out, "\nSteps")?;
+    } else if !plan.steps.is_empty() {
         writeln!(out, "\nSteps (the farm holds at most {} of these monsters at once)", plan.most_held())?;
     }
     for step in 0..plan.steps.len() {
@@ -85,7 +88,7 @@ fn tree(out: &mut impl Write, book: &Rulebook, plan: &Plan) -> fmt::Result {
                 .map_or_else(|| format!("catch in {}", where_found(book, places)), where_offered),
             Source::Bred => format!("step {}", step.map_or(0, |step| step + 1)),
         };
-        // In a natural game a parent may breed again.
+        // Where parents live on, one may breed again.
         let is_again = std::mem::replace(&mut is_listed[position], true);
         let origin = if is_again { origin + ", the same one again" } else { origin };
         let plus = if monster.plus > 0 { format!(" +{}", monster.plus) } else { String::new() };

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use super::Context;
 use crate::app::{Code, Error, Result};
 use crate::domain::breeding::lookup::{self, PlacedRule};
-use crate::domain::breeding::{Pair, Prospect, prospects};
+use crate::domain::breeding::{self, Pair, Prospect, prospects};
 use crate::domain::game::guide::Guide;
-use crate::domain::game::{Game, Kind, Rulebook, SpeciesIx};
-use crate::domain::names::list;
-use crate::domain::planner::instructions::where_found;
-use crate::domain::planner::{Planner, percent};
-use crate::domain::stable::STAT_NAMES;
+use crate::domain::game::{Game, Rulebook, SpeciesIx};
+use crate::domain::names::{capitalised, list};
+use crate::domain::planner::instructions::where_caught;
+use crate::domain::planner::{Planner, SpeciesPair, percent};
+use crate::domain::stable::{Animal, STAT_NAMES};
 use crate::doors::discord::arguments::Arguments;
 use crate::doors::discord::reply::Reply;
+
+const SHOWN_OWN_PAIRS: usize = 15;
 
 /// The game, with any species that the caller's stable has of its own.
 async fn game(context: &Context<'_>) -> Result<Arc<Game>> {
@@ -37,13 +39,26 @@ pub async fn monster(context: &Context<'_>, arguments: &Arguments) -> Result<Rep
     let facts = &book[species];
     let mut reply = Reply::new(&facts.name);
     reply.entry("Family", &book[facts.family].name);
-    let places = where_found(book, &facts.found_in);
-    reply.entry("Caught in", if places.is_empty() { "no world; it must be bred or given" } else { &places });
-    match book.kind {
-        Kind::Synthesis => {
-            recipes(&mut reply, book, species, &*context.session.games().planner(&game).await?)
+    let places = where_caught(book, species, &facts.found_in);
+    let nowhere = format!(
+        "no {}; it must be bred or given",
+        if book.is_preset() { "world" } else { book.habitat_word().one }
+    );
+    reply.entry("Caught in", if places.is_empty() { &nowhere } else { &places });
+    facts.rank.into_iter().for_each(|rank| reply.entry("Rank", book.rank_name(rank)));
+    facts.power.into_iter().for_each(|power| reply.entry("Power", power.value));
+    reply.lines(&facts.about);
+    if book.has_castes() {
+        offspring_rules(&mut reply, book, species);
+    } else {
+        birth_facts(&mut reply, book, species);
+        if book.has_powers()
+            && let Some(stable) = context.session.discord().stable(&game).await?
+        {
+            let (animals, pairs) = context.session.plans().pairs_for(&stable, &facts.name).await?;
+            own_pairs(&mut reply, &stable.game.book, &animals, &pairs);
         }
-        Kind::Natural => offspring_rules(&mut reply, book, species),
+        recipes(&mut reply, book, species, &*context.session.games().planner(&game).await?);
     }
     if let Some(guide) = &book.guide {
         guide_facts(&mut reply, book, guide, species);
@@ -77,19 +92,47 @@ fn guide_facts(reply: &mut Reply, book: &Rulebook, guide: &Guide, species: Speci
     reply.lines(guide.describe_keys_for(book, species).iter().map(|line| format!("• {line}")));
 }
 
-fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, planner: &Planner) {
+fn birth_facts(reply: &mut Reply, book: &Rulebook, species: SpeciesIx) {
     let facts = &book[species];
     if !facts.skills.is_empty() {
-        reply.entry("Skills", list(facts.skills.iter().map(|&skill| &book[skill].name), "and"));
+        reply.entry(
+            capitalised(book.skill_word().many),
+            list(facts.skills.iter().map(|&skill| &book[skill].name), "and"),
+        );
     }
-    reply.entry("Level cap", format!("{} at +0", facts.max_level));
-    reply.entry("Born female", format!("{}%", facts.female_percent));
+    if book.has_plus() {
+        reply.entry("Level cap", format!("{} at +0", facts.max_level));
+    }
+    if book.has_sexes() {
+        reply.entry("Born female", format!("{}%", facts.female_percent));
+    }
+}
 
+fn own_pairs(reply: &mut Reply, book: &Rulebook, animals: &[Animal], pairs: &[SpeciesPair]) {
+    reply.heading("Pairs that you can breed now");
+    let ready = pairs.iter().filter_map(|pair| pair.ready).take(SHOWN_OWN_PAIRS);
+    reply.lines(ready.map(|[base, mate]| format!("• {} + {}", animals[base], animals[mate])));
+    reply.heading("Pairs of which you own one");
+    let halves = pairs.iter().filter(|pair| pair.is_owned[0] != pair.is_owned[1]).take(SHOWN_OWN_PAIRS);
+    reply.lines(halves.map(|pair| {
+        let [own, other] =
+            if pair.is_owned[0] { [0, 1] } else { [1, 0] }.map(|side| &book[pair.species[side]].name);
+        format!("• Your {own} + {other}")
+    }));
+}
+
+fn recipes(reply: &mut Reply, book: &Rulebook, species: SpeciesIx, planner: &Planner) {
     let giving = planner.recipes[planner.recipes_for(species)].iter();
     let giving = Vec::from_iter(giving.filter(|recipe| !recipe.keeps_base()));
-    reply.heading("Recipes (base + mate)");
+    reply.heading(if book.has_ordered_pairs() {
+        "Recipes (base + mate)"
+    } else {
+        "Recipes, in either order"
+    });
     reply.lines(giving.iter().map(|recipe| format!("• {}", recipe.describe(book))));
-    reply.lines(giving.is_empty().then_some("None: it is born only to a base of its own species."));
+    let parent = if book.has_ordered_pairs() { "base" } else { "parent" };
+    reply
+        .lines(giving.is_empty().then(|| format!("None: it is born only to a {parent} of its own species.")));
 
     let uses = planner.recipes.iter().filter(|recipe| lookup::is_used_in(book, species, recipe));
     let mut offspring = Vec::from_iter(uses.map(|recipe| &book[recipe.offspring].name));
@@ -134,16 +177,26 @@ pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     let mut reply = Reply::new(format!("{} + {}", book[base].name, book[mate].name));
     let outcomes = prospects::of_species(book, pair);
     reply.lines(outcomes.is_empty().then_some("They have no young together."));
-    outcomes.iter().for_each(|prospect| outcome(&mut reply, book, prospect));
-    if book.kind == Kind::Synthesis {
-        let child = |pair| Prospect::of_synthesis(book, pair).species.map_or("", |child| &book[child].name);
+    match &outcomes[..] {
+        [of_male, of_female] if book.has_powers() => {
+            for (prospect, sex) in [(of_male, "male"), (of_female, "female")] {
+                reply.entry(
+                    prospect.species.map_or("", |child| &book[child].name),
+                    format!("is their child if the {} is {sex}.", book[base].name),
+                );
+            }
+        }
+        _ => outcomes.iter().for_each(|prospect| outcome(&mut reply, book, prospect)),
+    }
+    if book.has_ordered_pairs() {
+        let child = |pair: Pair| &book[breeding::outcome(book, pair).species].name;
         let higher = (plus..=book.birth.max_plus)
-            .map(|plus| Pair { plus, ..pair })
+            .map(|plus| Pair::of_species(book, [base, mate], plus, pair.link))
             .find(|&raised| child(raised) != child(pair));
         let others = [
             higher.map(|raised| (format!("If a parent is +{} or more", raised.plus), raised)),
             Some(("Over the link cable".into(), Pair { link: true, ..pair })),
-            Some((format!("With {} as the base", book[mate].name), Pair { base: mate, mate: base, ..pair })),
+            Some((format!("With {} as the base", book[mate].name), pair.swapped())),
         ];
         let others = others.into_iter().flatten().filter(|(_, other)| child(*other) != child(pair));
         reply.lines(others.map(|(condition, other)| format!("{condition}, they give {}.", child(other))));
@@ -154,8 +207,9 @@ pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
 fn outcome(reply: &mut Reply, book: &Rulebook, prospect: &Prospect) {
     let child = prospect.species.map_or("No young", |species| &book[species].name);
     let odds = percent(prospect.probability);
-    match (book.kind, prospect.gestation) {
-        (Kind::Synthesis, _) => reply.entry(child, "is their child."),
+    match (book.has_castes(), prospect.gestation) {
+        (false, _) if book.has_offers() => reply.entry(child, "is offered."),
+        (false, _) => reply.entry(child, "is their child."),
         (_, None) => reply.entry(child, format!("from {odds} of matings.")),
         (_, Some(days)) => {
             reply.entry(

@@ -13,7 +13,7 @@ mod stable;
 use std::sync::Arc;
 
 pub use self::saved_plans::plan_label;
-use super::arguments::{Arguments, items};
+use super::arguments::Arguments;
 use super::buttons::Action;
 use super::catalog::Verb;
 use super::interaction::Interaction;
@@ -23,6 +23,7 @@ use super::settings::Settings;
 use crate::app::births::Undone;
 use crate::app::plans::IfNeeded;
 use crate::app::{Code, DiscordPlace, Error, Result, Session, StableView, UserError};
+use crate::domain::formats::roster;
 use crate::domain::game::Game;
 use crate::domain::ids::BirthId;
 use crate::domain::planner::Objective;
@@ -79,7 +80,7 @@ impl<'a> Context<'a> {
             return Ok(vec![animal]);
         }
         let mut animals = Vec::new();
-        for item in Vec::from_iter(items(list)) {
+        for item in roster::items(&stable.game.book, list) {
             animals.push(self.animal(stable, item).await?);
         }
         Ok(animals)
@@ -134,6 +135,7 @@ pub async fn run(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> 
         Verb::Sources => playthrough::sources(context, arguments).await,
         Verb::Library => playthrough::library(context, arguments).await,
         Verb::Breed => births::breed(context, arguments).await,
+        Verb::Odds => births::odds(context, arguments).await,
         Verb::Pedigree => lineage::pedigree(context, arguments).await,
         Verb::Kinship => lineage::kinship(context, arguments).await,
         Verb::Check => plan_files::check(context, arguments).await,

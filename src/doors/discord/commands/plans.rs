@@ -2,21 +2,24 @@
 
 use super::Context;
 use crate::app::plans::Comparison;
-use crate::app::{PlanQuery, Result, limits};
+use crate::app::{Code, Error, PlanQuery, Result, limits};
 use crate::domain::draw::Picture;
+use crate::domain::formats::roster::{self, Wanted};
 use crate::domain::game::Rulebook;
 use crate::domain::names::sentence;
 use crate::domain::planner::instructions::{
     battles_beside_steps, details_of_results, details_of_step, for_catch, for_result, for_step, warnings,
 };
-use crate::domain::planner::{Plan, Unreachable};
-use crate::doors::discord::arguments::{Arguments, items};
+use crate::domain::planner::{Plan, Unreachable, eggs};
+use crate::doors::discord::arguments::Arguments;
 use crate::doors::discord::buttons::Action;
 use crate::doors::discord::reply::Reply;
 
 pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
     let stable = context.stable().await?;
     let kept = context.animals(&stable, arguments.text("keep")).await?;
+    let required = context.animals(&stable, arguments.text("require")).await?;
+    let items = |option: &str| roster::items(&stable.game.book, arguments.text(option)).into_iter();
     let query = PlanQuery {
         target: arguments.text("target").into(),
         stable: Some(stable.stable.id.to_string()),
@@ -26,12 +29,18 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
         sex: arguments.sex(),
         skills: arguments.list("skills").unwrap_or_default(),
         keep: kept.into_iter().map(|animal| animal.tag).collect(),
-        avoid: arguments.list("avoid").unwrap_or_default(),
+        require: required.into_iter().map(|animal| animal.tag).collect(),
+        avoid: items("avoid").map(String::from).collect(),
+        max_other_skills: arguments.number("max-others"),
+        min_stats: roster::least_stats(arguments.text("min-stats"))
+            .map_err(|reason| Error::user(Code::Invalid, ["min-stats"], reason))?,
+        boost: arguments.flag("boost"),
+        change_sex: arguments.flag("change-sex"),
         link: arguments.flag("link"),
         fresh: arguments.flag("fresh"),
         objective: context.objective(arguments),
         meat: arguments.number("meat"),
-        also_wanted: items(arguments.text("also")).map(Into::into).collect(),
+        also_wanted: items("also").map(|text| Wanted::parse(&stable.game.book, text)).collect(),
         time_limit_ms: arguments.flag("longer").then_some(limits::PLAN_TIME.as_millis() as i32),
         ..PlanQuery::default()
     };
@@ -43,10 +52,13 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
         Err(unreachable) => return Ok(no_plan(unreachable)),
     };
     let mut reply = Reply::new(plan.summary(book));
-    reply.line(if plan.is_optimal() {
-        "No plan is cheaper."
-    } else {
-        "This is the cheapest that was found in time. With longer: True, the search goes on for longer."
+    reply.line(match eggs::wording::proof(plan) {
+        Some(proof) => proof,
+        None if plan.is_optimal() => "No plan is cheaper.".into(),
+        None => {
+            "This is the cheapest that was found in time. With longer: True, the search goes on for longer."
+                .into()
+        }
     });
     reply.lines(battles_beside_steps(plan));
     reply.lines(warnings(book, plan));
@@ -63,7 +75,7 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     reply.lines(for_result(book, plan));
     reply.lines(details_of_results(book, plan));
     reply.heading("What the plan takes for granted");
-    reply.lines(plan.assumptions.iter().filter(|_| plan.effort.is_some()));
+    reply.lines(plan.assumptions.iter().filter(|_| plan.effort.is_some() || !book.is_preset()));
     Ok(reply)
 }
 

@@ -82,7 +82,11 @@ async fn chosen(context: &Context<'_>, text: &str) -> Result<SavedPlan> {
 
 pub async fn show(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
     if let Some(text) = arguments.optional_text("plan") {
-        return Ok(with_picture(&chosen(context, text).await?, None));
+        let saved = chosen(context, text).await?;
+        let cheaper = context.session.plans().cheaper_than(&saved).await?;
+        let news =
+            cheaper.map(|plan| format!("{} /plans replan switches to it.", saved.describe_cheaper(&plan)));
+        return Ok(with_picture(&saved, news));
     }
     let plans = context.session.plans().list_saved(&context.stable().await?).await?;
     let mut reply = Reply::new(counted(plans.len(), "saved plan", "saved plans"));
@@ -115,7 +119,12 @@ pub async fn delete(context: &Context<'_>, arguments: &Arguments) -> Result<Repl
 pub async fn save(context: &Context<'_>, answer: u64) -> Result<Reply> {
     let offer = Answer::stored(&context.session, answer).await?.and_then(|answer| answer.offer);
     let saved = context.session.plans().save_shown(offer.ok_or_else(forgotten)?).await?;
-    let news = "Saved. Ticking off a step records its catches and its birth in your stable.";
+    let news = match saved.plan.plan.hatching {
+        Some(_) => {
+            "Saved. Record each egg that you keep with /breed and its skills, and the plan follows. Ticking off a step simulates its egg."
+        }
+        None => "Saved. Ticking off a step records its catches and its birth in your stable.",
+    };
     Ok(progress(&saved, Some(news.into())))
 }
 

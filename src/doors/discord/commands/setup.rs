@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::app::Result;
+use crate::domain::names::with_article;
 use crate::doors::discord::arguments::Arguments;
 use crate::doors::discord::catalog::COMMANDS;
 use crate::doors::discord::reply::Reply;
@@ -17,7 +18,7 @@ pub async fn game(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     }
     let mut reply = Reply::new(format!("The game here is {}", context.game.book.name));
     reply.heading("Games to choose from");
-    context.session.games().list().await?.iter().for_each(|game| reply.entry(&game.slug, &game.book.name));
+    context.session.games().titles().await?.iter().for_each(|game| reply.entry(&game.slug, &game.name));
     Ok(reply)
 }
 
@@ -44,14 +45,17 @@ pub fn help(context: &Context<'_>) -> Reply {
     let book = &context.game.book;
     let mut reply = Reply::new("broodbook");
     reply.line(format!(
-        "It finds the cheapest way to breed a monster, and keeps your pedigrees. The game here is {}. \
+        "It finds the cheapest way to breed {}, and keeps your pedigrees. The game here is {}. \
          Your stable is your own, and the same in every server and in direct messages.",
+        with_article(book.monster_word().one),
         book.name
     ));
     let species = Vec::from_iter(book.current_species().take(2).map(|species| &book[species].name));
     if let (Some(first), Some(second)) = (species.first(), species.last()) {
         reply.heading("To begin, add what you own, then ask for a plan");
-        reply.code(&format!("/stable add monsters: {first} M, {second} F \"Ada\"\n/plan target: …"));
+        let [male, female] = if book.has_sexes() { [" M", " F"] } else { [""; 2] };
+        reply
+            .code(&format!("/stable add monsters: {first}{male}, {second}{female} \"Ada\"\n/plan target: …"));
     }
     reply.heading("Commands");
     COMMANDS.iter().for_each(|command| reply.markup(format!("`/{}` {}", command.name, command.about)));

@@ -6,17 +6,13 @@ use crate::app::plans::IfNeeded;
 use crate::app::{
     AnimalEdit, AnimalFilter, AnimalOrder, Code, Error, NewAnimal, Result, StableSettings, Window,
 };
-use crate::domain::formats::roster;
-use crate::domain::names::{self, counted};
+use crate::domain::formats::{battery_save, roster};
+use crate::domain::names::{self, capitalised};
 use crate::domain::stable::Status;
 use crate::doors::discord::arguments::Arguments;
 use crate::doors::discord::reply::Reply;
 
 const MAX_LISTED: u32 = 1_000;
-
-fn monsters(count: usize) -> String {
-    counted(count, "monster", "monsters")
-}
 
 pub async fn list(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
     let stable = context.stable().await?;
@@ -29,9 +25,14 @@ pub async fn list(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     let window = Window { wants_total: true, ..Window::first(MAX_LISTED) };
     let page =
         context.session.animals().list(&stable, &filter, (AnimalOrder::Recorded, false), window).await?;
-    let mut reply = Reply::new(format!("Your stable: {}", monsters(page.total)));
+    let mut reply =
+        Reply::new(format!("Your stable: {}", stable.game.book.monster_word().counted(page.total)));
     if page.items.is_empty() {
-        reply.markup("`/stable add` puts monsters in, and `/stable import` reads them from a save.");
+        reply.markup(if battery_save::can_be_read_for(&stable.game.book) {
+            "`/stable add` puts monsters in, and `/stable import` reads them from a save."
+        } else {
+            "`/stable add` puts them in."
+        });
     } else if page.has_next {
         reply.line(format!("These are the first {MAX_LISTED}. Give a species to see others."));
     }
@@ -52,12 +53,11 @@ fn with_positions(mut error: Error) -> Error {
 }
 
 pub async fn add(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> {
-    let entries = roster::parse(arguments.text("monsters"))
-        .map_err(|reason| Error::user(Code::Invalid, ["monsters"], reason))?;
     let stable = context.stable().await?;
-    let skills = arguments.list("skills").unwrap_or_default();
-    let inputs =
-        Vec::from_iter(entries.into_iter().map(|entry| NewAnimal { skills: skills.clone(), ..entry.into() }));
+    let entries = roster::parse(&stable.game.book, arguments.text("monsters"))
+        .map_err(|reason| Error::user(Code::Invalid, ["monsters"], reason))?;
+    let mut inputs = Vec::from_iter(entries.into_iter().map(NewAnimal::from));
+    inputs.iter_mut().for_each(|input| input.skills.extend(arguments.list("skills").unwrap_or_default()));
     let key = context.idempotency_key();
     let added = context
         .session
@@ -65,7 +65,7 @@ pub async fn add(context: &Context<'_>, arguments: &Arguments) -> Result<Reply> 
         .add(stable.stable.id.into(), inputs, DefaultLevel::Breeding, Some(&key))
         .await
         .map_err(with_positions)?;
-    let mut reply = Reply::new(format!("Added {}", monsters(added.len())));
+    let mut reply = Reply::new(format!("Added {}", stable.game.book.monster_word().counted(added.len())));
     reply.animals(&added);
     Ok(reply)
 }
@@ -93,8 +93,10 @@ pub async fn remove(context: &Context<'_>, arguments: &Arguments) -> Result<Repl
     let way_out = "Nothing was removed. To go ahead, give the command again with anyway: True";
     let released = context.session.animals().release(&stable, &ids, if_needed).await;
     let released = released.map_err(|error| with_way_out(error, way_out))?;
-    let mut reply =
-        Reply::new(format!("Removed {}", monsters(released.removed.len() + released.retired.len())));
+    let mut reply = Reply::new(format!(
+        "Removed {}",
+        stable.game.book.monster_word().counted(released.removed.len() + released.retired.len())
+    ));
     reply.animals(&released.removed);
     reply.heading("Parents, which stay in the pedigree");
     reply.animals(&released.retired);
@@ -115,8 +117,10 @@ pub async fn set_worlds(context: &Context<'_>, arguments: &Arguments) -> Result<
         Some([]) => "none, so nothing is caught".into(),
         Some(habitats) => names::list(habitats.iter().map(|&habitat| &book[habitat]), "and"),
     };
-    let mut reply = Reply::new("Where your plans catch monsters");
-    reply.entry("Worlds", worlds);
-    reply.entry("Edition", stable.edition().map_or("any", |edition| &book[edition]));
+    let mut reply = Reply::new(format!("Where your plans catch {}", book.monster_word().many));
+    reply.entry(capitalised(book.habitat_word().many), worlds);
+    if !book.editions.is_empty() {
+        reply.entry("Edition", stable.edition().map_or("any", |edition| &book[edition]));
+    }
     Ok(reply)
 }

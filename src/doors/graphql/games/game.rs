@@ -7,6 +7,7 @@ use async_graphql::{Context, Enum, ID, Object, Result, SimpleObject};
 use super::audit::Audit;
 use super::caste::CasteFilter;
 use super::history::Change;
+use super::mechanics::Mechanics;
 use super::recipe::{Outcome, Rule};
 use super::skill::Skill;
 use super::species::Species;
@@ -34,13 +35,13 @@ fn matches<'a, T: Copy>(
 
 pub struct Game(pub Arc<domain::game::Game>);
 
-/// How a game's pairs breed.
+/// Whether a game has castes. `Game.mechanics` says more.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "domain::game::Kind")]
+#[graphql(remote = "domain::game::Preset")]
 pub enum GameKind {
-    /// An ordered pair gives one certain child.
+    /// It has no castes, and a pair has one child at a time.
     Synthesis,
-    /// Parents have litters by chance, and live on.
+    /// It has castes. Parents have litters by chance, and live on.
     Natural,
 }
 
@@ -76,9 +77,14 @@ impl Game {
         self.0.book.guide.is_some()
     }
 
-    /// How its pairs breed.
+    /// Whether it has castes.
     async fn kind(&self) -> GameKind {
-        self.0.book.kind.into()
+        self.0.book.mechanics.nearest_preset().into()
+    }
+
+    /// How it breeds, and what its players call things.
+    async fn mechanics(&self) -> Mechanics {
+        Mechanics::from(&self.0.book)
     }
 
     /// How many changes it has had on this instance. An edit names the one that it is based on.
@@ -217,7 +223,8 @@ impl Game {
     }
 
     /// What a pair of species gives. In a natural game the base is the female and the mate the male, or
-    /// neuter where a species has no such sex; it is empty if they do not mate.
+    /// neuter where a species has no such sex; it is empty if they do not mate. An offer leaves out
+    /// the recipes of grandparents. If it matters who is the male, the first outcome is that of a male base.
     async fn offspring(
         &self,
         ctx: &Context<'_>,

@@ -6,6 +6,7 @@ pub mod caste;
 pub mod game;
 mod guide;
 pub mod history;
+mod mechanics;
 pub mod recipe;
 pub mod skill;
 pub mod species;

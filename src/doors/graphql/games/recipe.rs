@@ -10,7 +10,7 @@ use crate::domain::breeding::{self, Group, Link, Prospect};
 use crate::domain::game::draft::SideDraft;
 use crate::domain::game::{Game, RuleIx, Side};
 use crate::domain::planner::Planner;
-use crate::doors::graphql::values::IntRange;
+use crate::doors::graphql::values::{IntRange, Sex};
 
 /// Which of a pair conceives.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -42,9 +42,14 @@ impl Outcome {
         Some(Species(self.0.clone(), self.1.species?))
     }
 
-    /// That a birth of this pair has it. A pair's outcomes add up to 1.
+    /// That a birth of this pair has it. A pair's outcomes add up to 1, unless they are `picked`.
     async fn probability(&self) -> f64 {
         self.1.probability
+    }
+
+    /// The player picks one of the pair's outcomes. Each then has probability 1.
+    async fn picked(&self) -> bool {
+        self.0.book.has_offers()
     }
 
     /// How many are born at once. Each number in it is as likely.
@@ -62,7 +67,8 @@ impl Outcome {
         self.1.mothers.map(Into::into)
     }
 
-    /// The rule of a synthesis game that decides it; null where none applies, and the child takes after its base.
+    /// The rule of a synthesis game that decides it; null where none applies, and the child takes after a parent
+    /// or comes of their mean power.
     async fn rule(&self) -> Option<Rule> {
         Some(Rule(self.0.clone(), self.1.rule?))
     }
@@ -84,12 +90,12 @@ impl Rule {
         self.0.ids.rules[self.1.get()].into()
     }
 
-    /// A species' name, or `family:` and a family's.
+    /// A species' name, `family:` and a family's, or `parents:A:B` for a child of those two species.
     async fn base(&self) -> String {
         self.side(self.0.book[self.1].base)
     }
 
-    /// A species' name, or `family:` and a family's.
+    /// A species' name, `family:` and a family's, or `parents:A:B` for a child of those two species.
     async fn mate(&self) -> String {
         self.side(self.0.book[self.1].mate)
     }
@@ -97,6 +103,26 @@ impl Rule {
     /// The plus that one of the parents must have.
     async fn min_plus(&self) -> u8 {
         self.0.book[self.1].min_plus
+    }
+
+    /// The plus that the child must come to, before `extraPlus`.
+    async fn min_child_plus(&self) -> u8 {
+        self.0.book[self.1].min_child_plus
+    }
+
+    /// What it adds to the child's plus.
+    async fn extra_plus(&self) -> u8 {
+        self.0.book[self.1].extra_plus
+    }
+
+    /// The rank that a parent must have on a side that is a family.
+    async fn rank(&self) -> Option<&str> {
+        Some(self.0.book.rank_name(self.0.book[self.1].rank?))
+    }
+
+    /// The sex that the base must have; null if either will do.
+    async fn base_sex(&self) -> Option<Sex> {
+        self.0.book[self.1].base_sex.map(Into::into)
     }
 
     /// Whether it holds only over the link cable.
@@ -122,7 +148,8 @@ impl Recipe {
     }
 }
 
-/// Any of `base` with any of `mate` gives `offspring`, with no further exception.
+/// Any of `base` with any of `mate` gives `offspring`, with no further exception. Unless the game has
+/// ordered pairs, the two may change places.
 #[Object]
 impl Recipe {
     /// The species that may be the base.
@@ -148,6 +175,26 @@ impl Recipe {
     /// The plus that neither parent may pass; null if any will do.
     async fn max_plus(&self) -> Option<u8> {
         self.facts().max_plus()
+    }
+
+    /// The plus that the child must come to, before `extraPlus`.
+    async fn min_child_plus(&self) -> u8 {
+        *self.facts().child_plus.start()
+    }
+
+    /// The plus that the child may not pass, before `extraPlus`; null if any will do.
+    async fn max_child_plus(&self) -> Option<u8> {
+        self.facts().max_child_plus()
+    }
+
+    /// What it adds to the child's plus.
+    async fn extra_plus(&self) -> u8 {
+        self.facts().extra_plus
+    }
+
+    /// The sex that the base must have; null if either will do.
+    async fn base_sex(&self) -> Option<Sex> {
+        self.facts().base_sex.map(Into::into)
     }
 
     /// True if it holds only over the link cable, false if only without, and null if either way.
@@ -179,6 +226,16 @@ impl SpeciesGroup<'_> {
     /// Further species that belong.
     async fn species(&self) -> Vec<Species> {
         Species::list(self.0, self.1.species.iter().copied())
+    }
+
+    /// The rank that a member of one of `families` must have.
+    async fn rank(&self) -> Option<&str> {
+        Some(self.0.book.rank_name(self.1.rank?))
+    }
+
+    /// If it is set, the lists are empty, and the group is any monster whose own parents were these two.
+    async fn parents(&self) -> Option<Vec<Species>> {
+        Some(Species::list(self.0, self.1.parents?.species()))
     }
 
     /// Every species that belongs.

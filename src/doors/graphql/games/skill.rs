@@ -43,6 +43,16 @@ impl Skill {
         self.facts().level
     }
 
+    /// Where skills pass by chance, how often an egg gains it at random, beside the other skills.
+    async fn weight(&self) -> u16 {
+        self.facts().weight
+    }
+
+    /// What else the game notes of it.
+    async fn about(&self) -> Option<&str> {
+        self.facts().about.as_deref()
+    }
+
     /// The stats that a monster needs to learn it.
     async fn stats(&self) -> Stats {
         self.facts().stats.into()

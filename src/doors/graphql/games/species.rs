@@ -27,8 +27,8 @@ impl Species {
         &self.0.book[self.1]
     }
 
-    fn is_natural(&self) -> bool {
-        self.0.book.kind == domain::game::Kind::Natural
+    fn has_castes(&self) -> bool {
+        self.0.book.has_castes()
     }
 
     fn rules<'a>(&self, rules: impl Iterator<Item = PlacedRule<'a>>) -> Vec<OffspringRule> {
@@ -42,7 +42,7 @@ impl Species {
         ctx: &Context<'_>,
         keep: impl Fn(&breeding::Recipe) -> bool,
     ) -> Result<Vec<Recipe>> {
-        if self.is_natural() {
+        if self.has_castes() {
             return Ok(Vec::new());
         }
         let planner = session(ctx).games().planner(&self.0).await?;
@@ -71,14 +71,39 @@ impl Species {
         Some(Family(self.0.clone(), self.facts().family))
     }
 
-    /// How many in a hundred are born female.
+    /// How many in a hundred are born female; null in a game without sexes.
     async fn female_percent(&self) -> Option<u8> {
-        Some(lookup::female_percent(&self.0.book, self.1))
+        self.0.book.has_sexes().then(|| lookup::female_percent(&self.0.book, self.1))
     }
 
-    /// Its level cap at +0; null in a natural game.
+    /// Its level cap at +0; null in a game without levels.
     async fn max_level(&self) -> Option<u8> {
-        (!self.is_natural()).then_some(self.facts().max_level)
+        self.0.book.has_levels().then_some(self.facts().max_level)
+    }
+
+    /// Its rank, in a game that has ranks.
+    async fn rank(&self) -> Option<&str> {
+        Some(self.0.book.rank_name(self.facts().rank?))
+    }
+
+    /// Its power, in a game whose children come of the mean of their parents' powers.
+    async fn power(&self) -> Option<i32> {
+        Some(int(self.facts().power?.value))
+    }
+
+    /// Of two species that are equally near a mean power, the one with more of this is born.
+    async fn priority(&self) -> Option<i32> {
+        Some(int(self.facts().power?.priority))
+    }
+
+    /// Whether it is marked as one that no mean of powers gives.
+    async fn is_special(&self) -> bool {
+        self.facts().power.is_some_and(|power| power.is_special)
+    }
+
+    /// What else the game notes of it.
+    async fn about(&self) -> Option<&str> {
+        self.facts().about.as_deref()
     }
 
     /// How fast it grows; null where the game does not say.

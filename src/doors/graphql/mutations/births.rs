@@ -36,6 +36,13 @@ struct BirthRecordInput {
     host: Option<ID>,
     /// The date of the birth: `2012`, `2012-05` or `2012-05-31`. It cannot be before that of a parent.
     born: Option<String>,
+    /// The species that is picked, where the pair has an offer.
+    pick: Option<String>,
+    /// Where the player picks the child's skills: those. By default its own, and then its parents' while it has room.
+    skills: Option<Vec<String>>,
+    /// Whether the egg is laid with the game's `Mechanics.boost`.
+    #[graphql(default = false)]
+    boost: bool,
     /// The child that the real game gave, in place of a simulated one.
     observed: Option<ObservedInput>,
     /// A repeat with the same key returns the first answer and changes nothing.
@@ -55,6 +62,8 @@ struct ObservedInput {
     stats: Option<StatsInput>,
     /// In a natural game, the sexes of the others in its litter.
     littermates: Option<Vec<Sex>>,
+    /// The skills that it has, where they are picked or pass by chance.
+    skills: Option<Vec<String>>,
 }
 
 /// The answer to the mutation of the same name.
@@ -101,6 +110,7 @@ impl BirthMutations {
         let observed = input.observed.map(|seen| Observed {
             sex: seen.sex.into(),
             species: seen.species,
+            skills: seen.skills,
             plus: seen.plus,
             stats: StatsInput::values(seen.stats),
             littermates: seen.littermates.into_iter().flatten().map(Into::into).collect(),
@@ -114,6 +124,9 @@ impl BirthMutations {
             name: input.name,
             observed,
             born: input.born,
+            pick: input.pick,
+            skills: input.skills,
+            boost: input.boost,
             host: input.host.map(|id| id.0),
         };
         let mate = input.mate.as_ref().map(|id| id.as_str().into());

@@ -46,6 +46,16 @@ struct SpeciesAddInput {
     found_in: Option<Vec<SightingInput>>,
     /// How fast it grows.
     growth: MaybeUndefined<Growth>,
+    /// One of `Mechanics.ranks`.
+    rank: MaybeUndefined<String>,
+    /// Its power, in a game whose children come of the mean of their parents' powers.
+    power: Option<i32>,
+    /// Of two species that are equally near a mean power, the one with more of this is born.
+    priority: Option<i32>,
+    /// Whether no mean of powers gives it.
+    is_special: Option<bool>,
+    /// What else is to be noted of it, in one line.
+    about: MaybeUndefined<String>,
     /// Why, for the history.
     note: Option<String>,
 }
@@ -73,6 +83,16 @@ struct SpeciesUpdateInput {
     found_in: Option<Vec<SightingInput>>,
     /// How fast it grows.
     growth: MaybeUndefined<Growth>,
+    /// One of `Mechanics.ranks`.
+    rank: MaybeUndefined<String>,
+    /// Its power, in a game whose children come of the mean of their parents' powers.
+    power: Option<i32>,
+    /// Of two species that are equally near a mean power, the one with more of this is born.
+    priority: Option<i32>,
+    /// Whether no mean of powers gives it.
+    is_special: Option<bool>,
+    /// What else is to be noted of it, in one line.
+    about: MaybeUndefined<String>,
     /// Drops its doubtful formulas, and so settles what the audit says of them.
     #[graphql(default)]
     clear_doubtful: bool,
@@ -108,6 +128,10 @@ struct SkillAddInput {
     upgrades_from: MaybeUndefined<String>,
     /// The skills that, known together, lead to it.
     combines_from: Option<Vec<String>>,
+    /// Where skills pass by chance, how often an egg gains it at random, beside the other skills.
+    weight: Option<i32>,
+    /// What else is to be noted of it, in one line.
+    about: MaybeUndefined<String>,
     /// Why, for the history.
     note: Option<String>,
 }
@@ -131,6 +155,10 @@ struct SkillUpdateInput {
     upgrades_from: MaybeUndefined<String>,
     /// The skills that, known together, lead to it.
     combines_from: Option<Vec<String>>,
+    /// Where skills pass by chance, how often an egg gains it at random, beside the other skills.
+    weight: Option<i32>,
+    /// What else is to be noted of it, in one line.
+    about: MaybeUndefined<String>,
     /// Why, for the history.
     note: Option<String>,
 }
@@ -168,6 +196,11 @@ impl RecordMutations {
             skills: input.skills,
             found_in: input.found_in.map(places),
             growth: input.growth.map_value(Into::into).into(),
+            rank: input.rank.into(),
+            power: input.power,
+            priority: input.priority,
+            is_special: input.is_special,
+            about: input.about.into(),
             clear_doubtful: false,
         };
         GameEditPayload::new(session(ctx).games().add_species(&basis, input.like.as_deref(), &edit).await)
@@ -188,6 +221,11 @@ impl RecordMutations {
             skills: input.skills,
             found_in: input.found_in.map(places),
             growth: input.growth.map_value(Into::into).into(),
+            rank: input.rank.into(),
+            power: input.power,
+            priority: input.priority,
+            is_special: input.is_special,
+            about: input.about.into(),
             clear_doubtful: input.clear_doubtful,
         };
         GameEditPayload::new(session(ctx).games().update_species(&basis, &input.species, &edit).await)
@@ -216,6 +254,8 @@ impl RecordMutations {
             stats: StatsInput::changes(input.stats),
             upgrades: input.upgrades_from.into(),
             combines: input.combines_from,
+            weight: input.weight,
+            about: input.about.into(),
         };
         GameEditPayload::new(session(ctx).games().add_skill(&basis, &edit).await)
     }
@@ -233,6 +273,8 @@ impl RecordMutations {
             stats: StatsInput::changes(input.stats),
             upgrades: input.upgrades_from.into(),
             combines: input.combines_from,
+            weight: input.weight,
+            about: input.about.into(),
         };
         GameEditPayload::new(session(ctx).games().update_skill(&basis, &input.skill, &edit).await)
     }

@@ -5,15 +5,16 @@ use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, Result};
 use super::games::{GameEditPayload, basis};
 use crate::app::{Mother, OffspringRuleEdit, RuleEdit};
 use crate::doors::graphql::session;
+use crate::doors::graphql::values::Sex;
 
 /// A new rule of a synthesis game.
 #[derive(InputObject)]
 struct RuleAddInput {
     /// The game's slug.
     game: String,
-    /// A species' name, or `family:` and a family's.
+    /// A species' name, `family:` and a family's, or `parents:A:B` for a child of those two species.
     base: String,
-    /// A species' name, or `family:` and a family's.
+    /// A species' name, `family:` and a family's, or `parents:A:B` for a child of those two species.
     mate: String,
     /// What they give.
     offspring: String,
@@ -21,6 +22,14 @@ struct RuleAddInput {
     min_plus: Option<i32>,
     /// Whether it holds only over the link cable.
     link: Option<bool>,
+    /// The plus that the child must come to, before `extraPlus`.
+    min_child_plus: Option<i32>,
+    /// What it adds to the child's plus.
+    extra_plus: Option<i32>,
+    /// In a game with offers, the rank that a parent must have on a side that is a family.
+    rank: MaybeUndefined<String>,
+    /// In a game with powers, the sex that the base must have.
+    base_sex: MaybeUndefined<Sex>,
     /// Why, for the history.
     note: Option<String>,
 }
@@ -34,9 +43,9 @@ struct RuleUpdateInput {
     base_revision: i32,
     /// Its id.
     rule: ID,
-    /// A species' name, or `family:` and a family's.
+    /// A species' name, `family:` and a family's, or `parents:A:B` for a child of those two species.
     base: Option<String>,
-    /// A species' name, or `family:` and a family's.
+    /// A species' name, `family:` and a family's, or `parents:A:B` for a child of those two species.
     mate: Option<String>,
     /// What they give.
     offspring: Option<String>,
@@ -44,6 +53,14 @@ struct RuleUpdateInput {
     min_plus: Option<i32>,
     /// Whether it holds only over the link cable.
     link: Option<bool>,
+    /// The plus that the child must come to, before `extraPlus`.
+    min_child_plus: Option<i32>,
+    /// What it adds to the child's plus.
+    extra_plus: Option<i32>,
+    /// In a game with offers, the rank that a parent must have on a side that is a family.
+    rank: MaybeUndefined<String>,
+    /// In a game with powers, the sex that the base must have.
+    base_sex: MaybeUndefined<Sex>,
     /// Why, for the history.
     note: Option<String>,
 }
@@ -158,10 +175,19 @@ impl RuleMutations {
         ctx: &Context<'_>,
         #[graphql(desc = "The edit.")] input: RuleAddInput,
     ) -> Result<GameEditPayload> {
-        let RuleAddInput { base, mate, offspring, min_plus, link, .. } = input;
+        let RuleAddInput { base, mate, offspring, min_plus, link, min_child_plus, extra_plus, .. } = input;
         let basis = basis(input.game, None, input.note);
-        let edit =
-            RuleEdit { base: Some(base), mate: Some(mate), offspring: Some(offspring), min_plus, link };
+        let edit = RuleEdit {
+            base: Some(base),
+            mate: Some(mate),
+            offspring: Some(offspring),
+            min_plus,
+            link,
+            min_child_plus,
+            extra_plus,
+            rank: input.rank.into(),
+            base_sex: input.base_sex.map_value(Into::into).into(),
+        };
         GameEditPayload::new(session(ctx).games().add_rule(&basis, &edit).await)
     }
 
@@ -171,9 +197,19 @@ impl RuleMutations {
         ctx: &Context<'_>,
         #[graphql(desc = "The edit.")] input: RuleUpdateInput,
     ) -> Result<GameEditPayload> {
-        let RuleUpdateInput { base, mate, offspring, min_plus, link, .. } = input;
+        let RuleUpdateInput { base, mate, offspring, min_plus, link, min_child_plus, extra_plus, .. } = input;
         let basis = basis(input.game, Some(input.base_revision), input.note);
-        let edit = RuleEdit { base, mate, offspring, min_plus, link };
+        let edit = RuleEdit {
+            base,
+            mate,
+            offspring,
+            min_plus,
+            link,
+            min_child_plus,
+            extra_plus,
+            rank: input.rank.into(),
+            base_sex: input.base_sex.map_value(Into::into).into(),
+        };
         GameEditPayload::new(session(ctx).games().update_rule(&basis, &input.rule, &edit).await)
     }
 

@@ -218,6 +218,7 @@ impl StableImportInput {
             _ => return Err(Error::user(Code::Invalid, [], "give the file as either csv or base64")),
         };
         let options = Options {
+            vocabulary: None,
             columns: self.columns.unwrap_or_default(),
             rename: self.rename.unwrap_or_default(),
             unknown: self.unknown.unwrap_or_default(),

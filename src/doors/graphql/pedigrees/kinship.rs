@@ -1,13 +1,15 @@
 //! Two animals: how they are related, and what they would give.
 
-use async_graphql::{Context, Object, Result};
+use async_graphql::{Context, Object, Result, SimpleObject};
 
+use crate::domain::breeding::drawn::eggs_for_nine_in_ten;
 use crate::domain::pedigree;
 use crate::doors::graphql::connection::{AnimalConnection, Paging};
 use crate::doors::graphql::games::recipe::Outcome;
 use crate::doors::graphql::limits::response_budget::ResponseBudget;
-use crate::doors::graphql::session;
 use crate::doors::graphql::stables::animal::Animal;
+use crate::doors::graphql::values::{Sex, StatsInput};
+use crate::doors::graphql::{int, session};
 use crate::{app, domain};
 
 pub struct Kinship(pedigree::Kinship);
@@ -73,12 +75,51 @@ impl Pairing {
     }
 }
 
+/// How often an egg has what is wanted. A wanted skill that comes by luck does not count.
+#[derive(SimpleObject)]
+struct EggOdds {
+    /// That one egg has it all.
+    probability: f64,
+    /// The eggs that it takes on average; null if none can have it.
+    expected_eggs: Option<f64>,
+    /// The fewest eggs that give one nine times in ten; null if none can have it.
+    eggs_for_nine_in_ten: Option<i32>,
+}
+
 /// A trial mating.
 #[Object]
 impl Pairing {
     /// What a pair of their species, sexes and castes gives, whatever their age, level or kinship.
     async fn outcomes(&self) -> Vec<Outcome> {
         Outcome::list(&self.trial.game, self.trial.outcomes.clone())
+    }
+
+    /// Where skills pass by chance, the odds that one of their eggs has what is wanted.
+    async fn odds(
+        &self,
+        #[graphql(desc = "The skills that it must have.", default)] skills: Vec<String>,
+        #[graphql(desc = "The most that it may have besides. Null is any.")] max_other_skills: Option<i32>,
+        #[graphql(desc = "The sex that it must have.")] sex: Option<Sex>,
+        #[graphql(desc = "The least that it must have of each stat that is given.")] min_stats: Option<
+            StatsInput,
+        >,
+        #[graphql(desc = "Whether it is laid with the game's `Mechanics.boost`.", default = false)]
+        boost: bool,
+    ) -> Result<EggOdds> {
+        let query = app::EggQuery {
+            skills,
+            max_other_skills,
+            sex: sex.map(Into::into),
+            min_stats: StatsInput::values(min_stats),
+            boost,
+        };
+        let probability = self.trial.odds(&query)?;
+        let possible = (probability > 0.0).then_some(probability);
+        Ok(EggOdds {
+            probability,
+            expected_eggs: possible.map(f64::recip),
+            eggs_for_nine_in_ten: possible.map(eggs_for_nine_in_ten).map(int),
+        })
     }
 
     /// Why they cannot breed now; empty if they can.

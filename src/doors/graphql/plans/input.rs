@@ -5,8 +5,9 @@ use async_graphql::{Enum, ID, InputObject};
 use crate::app::PlanQuery;
 use crate::domain::formats::roster::Wanted;
 use crate::domain::planner::Objective;
+use crate::domain::stable::STAT_NAMES;
 use crate::doors::graphql::stables::animal_input::AnimalInput;
-use crate::doors::graphql::values::Sex;
+use crate::doors::graphql::values::{Sex, StatsInput};
 
 /// What a plan is to have the least of.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub struct PlanInput {
     target: String,
     /// Defaults to the stable's game, else dwm2.
     game: Option<String>,
-    /// Start from this stable's active animals. In a synthesis game, each is usable once.
+    /// Start from this stable's active animals. Each is usable once, unless the plan leaves something to chance.
     stable: Option<ID>,
     /// Where the player can catch monsters; an empty list is nowhere. Null is the stable's setting, else everywhere.
     habitats: Option<Vec<String>>,
@@ -54,7 +55,7 @@ pub struct PlanInput {
     plus: Option<i32>,
     /// The sex that the target must have.
     sex: Option<Sex>,
-    /// Up to 8 skills that the target must know or be able to learn.
+    /// Up to 8 skills that the target must know or be able to learn; up to 4 where they pass by chance.
     skills: Option<Vec<String>>,
     /// A wanted skill may be put together from its ingredients.
     #[graphql(default = true)]
@@ -89,8 +90,18 @@ pub struct PlanInput {
     objective: PlanObjective,
     /// The meat score that the player spends on a try to catch. Null is the game's default.
     meat: Option<i32>,
-    /// Up to 7 more monsters to end with, in a synthesis game. No monster serves twice.
+    /// Up to 7 more monsters to end with, where every breed is certain. No monster serves twice.
     also_wanted: Option<Vec<PlanGoalInput>>,
+    /// Where skills pass by chance: the most that the target may have besides `skills`. Null is any.
+    max_other_skills: Option<i32>,
+    /// Where stats pass by chance: the least that the target must have of each that is given.
+    min_stats: Option<StatsInput>,
+    /// Any step may use the game's `Mechanics.boost`, at no cost.
+    #[graphql(default = false)]
+    boost: bool,
+    /// The player uses the game's `Mechanics.sexChanger` wherever a pair needs it, at no cost.
+    #[graphql(default = false)]
+    change_sex: bool,
     /// Owned animals, in place of `stable`. Nothing is stored, and no token is needed.
     animals: Option<Vec<AnimalInput>>,
 }
@@ -121,6 +132,12 @@ impl From<PlanInput> for PlanQuery {
             objective: input.objective.into(),
             meat: input.meat,
             also_wanted: input.also_wanted.into_iter().flatten().map(Into::into).collect(),
+            max_other_skills: input.max_other_skills,
+            min_stats: (STAT_NAMES.into_iter().zip(StatsInput::values(input.min_stats)))
+                .filter_map(|(stat, least)| Some((stat.to_owned(), least?)))
+                .collect(),
+            boost: input.boost,
+            change_sex: input.change_sex,
             animals: input.animals.map(|animals| animals.into_iter().map(Into::into).collect()),
         }
     }

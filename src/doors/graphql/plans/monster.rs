@@ -7,6 +7,7 @@ use async_graphql::{Context, Enum, Object, Result, SimpleObject};
 use super::plan::exclusive_to;
 use crate::app::GamePlan;
 use crate::domain::planner::effort::{CatchWork, Raising, Readiness};
+use crate::domain::planner::eggs::Limits;
 use crate::domain::planner::means::{Offer, OfferKind};
 use crate::domain::planner::{Monster, Source};
 use crate::doors::graphql::games::caste::Caste;
@@ -14,7 +15,7 @@ use crate::doors::graphql::games::skill::Skill;
 use crate::doors::graphql::games::species::{Sighting, Species};
 use crate::doors::graphql::int;
 use crate::doors::graphql::stables::animal::Animal;
-use crate::doors::graphql::values::Sex;
+use crate::doors::graphql::values::{Sex, Stats};
 
 /// The best way to make one catch of a plan.
 #[derive(SimpleObject)]
@@ -132,6 +133,10 @@ impl PlanMonster {
     fn monster(&self) -> &Monster {
         &self.0.plan.monsters[self.1]
     }
+
+    fn limits(&self) -> Option<Limits> {
+        Some(self.0.plan.hatching.as_ref()?.limits[self.1])
+    }
 }
 
 /// One individual in a plan.
@@ -156,9 +161,25 @@ impl PlanMonster {
         Species(self.0.game.clone(), self.monster().species)
     }
 
-    /// The sex that it must have; null only for a result of either sex.
+    /// The sex that it must have; null where either will do, where it `opposesMate`, and in a game without sexes.
     async fn sex(&self) -> Option<Sex> {
         self.monster().sex.map(Into::into)
+    }
+
+    /// A bred monster with no `sex` takes either, or if this is true, the opposite of its mate's.
+    async fn opposes_mate(&self) -> bool {
+        self.limits().is_some_and(|limits| limits.opposes_mate)
+    }
+
+    /// Where skills pass by chance, a bred monster is hatched until it has all of `mustKnow`, its `sex`, and at most
+    /// this many other skills. Null is any.
+    async fn max_other_skills(&self) -> Option<u8> {
+        self.limits()?.max_other_skills
+    }
+
+    /// Where stats pass by chance, the least that it must have of each; null in any other game.
+    async fn min_stats(&self) -> Option<Stats> {
+        Some(self.limits()?.min_stats.into())
     }
 
     /// The caste that it must be of, or one that breeds alike; null where its sex says enough.
@@ -171,14 +192,14 @@ impl PlanMonster {
         self.monster().needs_sex_set(&self.0.game.book)
     }
 
-    /// Its plus, with every parent at its breeding level.
+    /// Its plus, with every parent at its breeding level; null in a game without plus.
     async fn plus(&self) -> Option<u8> {
-        self.0.plan.expectation.is_none().then_some(self.monster().plus)
+        self.0.game.book.has_plus().then_some(self.monster().plus)
     }
 
     /// The level at which it breeds; null for the result.
     async fn level(&self) -> Option<u8> {
-        self.monster().level
+        self.monster().level.filter(|_| self.0.game.book.has_levels())
     }
 
     /// The level that it must reach to learn `mustKnow`, if that is above `level`. It earns the plan no plus.
@@ -190,9 +211,7 @@ impl PlanMonster {
 
     /// The skills that it must know when it breeds. For the result, those to learn on the way to the wanted ones, in order.
     async fn must_know(&self) -> Vec<Skill> {
-        let lessons = self.monster().lessons.iter().map(|lesson| lesson.skill);
-        let curriculum = self.0.plan.curriculum_of(self.1).iter().copied();
-        Skill::list(&self.0.game, lessons.chain(curriculum))
+        Skill::list(&self.0.game, self.0.plan.skills_of(self.1))
     }
 
     /// Where a wild one is caught, among the places that are open.

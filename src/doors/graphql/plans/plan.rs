@@ -8,6 +8,7 @@ use super::input::PlanObjective;
 use super::monster::{PlanMonster, PlanOffer};
 use crate::app::{self, GamePlan};
 use crate::domain;
+use crate::domain::breeding::drawn::eggs_for_nine_in_ten;
 use crate::domain::game::Game;
 use crate::domain::planner::{self, Step, instructions, only_in};
 use crate::domain::{draw, plan_file};
@@ -81,7 +82,7 @@ impl Plan {
 
     /// The cost of its breeds and catches, whatever the objective.
     async fn step_cost(&self) -> f64 {
-        self.0.plan.expectation.as_ref().map_or(self.0.plan.cost as f64, |expected| expected.cost)
+        if self.0.plan.is_left_to_chance() { self.0.plan.costs()[0] } else { self.0.plan.cost as f64 }
     }
 
     /// What a player should know before they begin: that it needs a trade, that the farm is too small, that a
@@ -90,7 +91,7 @@ impl Plan {
         instructions::warnings(&self.0.game.book, &self.0.plan)
     }
 
-    /// By `STEPS`, the cost of its breeds and catches; in a natural game, each expected mating is a breed. By
+    /// By `STEPS`, the cost of its breeds and catches; each expected mating or egg is a breed. By
     /// `EFFORT`, its expected battles.
     async fn cost(&self) -> f64 {
         self.0.plan.costs()[0]
@@ -106,14 +107,26 @@ impl Plan {
         self.0.plan.is_optimal()
     }
 
+    /// Whether it is proven that no plan costs less in which each bred monster is a parent once. Where parents live
+    /// on, a plan that uses one again may still be cheaper, unless this one is `optimal`.
+    async fn no_tree_is_cheaper(&self) -> bool {
+        self.0.plan.is_optimal()
+            || self.0.plan.hatching.as_ref().is_some_and(|hatching| hatching.is_no_dearer_than_any_tree)
+    }
+
+    /// The eggs that all of its steps are expected to take; null unless skills pass by chance.
+    async fn expected_eggs(&self) -> Option<f64> {
+        self.0.plan.expected_eggs()
+    }
+
     /// What `optimal` takes for granted: the breeding level, the edition, the habitats.
     async fn assumptions(&self) -> &[String] {
         &self.0.plan.assumptions
     }
 
-    /// The plan as a plan file; null in a natural game.
+    /// The plan as a plan file; null where a plan leaves something to chance.
     async fn text(&self) -> Option<String> {
-        self.0.plan.expectation.is_none().then(|| plan_file::plan_file(&self.0.game.book, &self.0.plan))
+        self.0.game.book.has_plan_files().then(|| plan_file::plan_file(&self.0.game.book, &self.0.plan))
     }
 
     /// The plan drawn as SVG. Null past the limit on a picture's size.
@@ -207,14 +220,25 @@ impl PlanStep {
         PlanMonster(self.0.clone(), self.step().offspring)
     }
 
-    /// That one mating gives the offspring, with the sex that it must have. It is 1 in a synthesis game.
+    /// That one mating or egg gives the offspring, with all that it must have. It is 1 where a breed is certain.
     async fn probability(&self) -> f64 {
-        self.0.plan.odds(self.1).map_or(1.0, |odds| odds.probability)
+        self.0.plan.probability(self.1)
     }
 
-    /// Beyond those of earlier steps with the same parents, whose litters may hold this offspring too.
+    /// The fewest tries that give the offspring nine times in ten.
+    async fn tries_for_nine_in_ten(&self) -> i32 {
+        int(eggs_for_nine_in_ten(self.0.plan.probability(self.1)))
+    }
+
+    /// Whether it uses the game's `Mechanics.boost`.
+    async fn boost(&self) -> bool {
+        self.0.plan.hatching.as_ref().is_some_and(|hatching| hatching.steps[self.1].is_boosted)
+    }
+
+    /// The expected eggs or matings. In a natural game, it is those beyond the
+    /// matings of earlier steps with the same parents, whose litters may hold this offspring too.
     async fn expected_matings(&self) -> f64 {
-        self.0.plan.odds(self.1).map_or(1.0, |odds| odds.matings)
+        self.0.plan.odds(self.1).map_or(1.0 / self.0.plan.probability(self.1), |odds| odds.matings)
     }
 
     /// The days from one mating to its birth; null in a synthesis game.
@@ -242,6 +266,16 @@ impl PlanStep {
         self.step().max_plus
     }
 
+    /// The plus that the child must come to.
+    async fn min_child_plus(&self) -> u8 {
+        self.step().min_child_plus
+    }
+
+    /// The plus that the child may not pass; null if any will do.
+    async fn max_child_plus(&self) -> Option<u8> {
+        self.step().max_child_plus
+    }
+
     /// What to do in the game, in order.
     async fn instructions(&self) -> Vec<String> {
         instructions::for_step(&self.0.game.book, &self.0.plan, self.1)
@@ -249,6 +283,7 @@ impl PlanStep {
 
     /// For each parent, in words: where exactly it is caught, at what odds and for what meat, how much raising it
     /// needs, and when it has the stats for its skills. Empty where the game does not say.
+    /// Where skills pass by chance, it is why the step is taken: which skill comes from whom, and what the child is for.
     async fn details(&self) -> Vec<String> {
         instructions::details_of_step(&self.0.game.book, &self.0.plan, self.1)
     }

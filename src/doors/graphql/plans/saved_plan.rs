@@ -7,10 +7,11 @@ use async_graphql::{Context, Enum, ID, Object, Result};
 use super::plan::{Plan, PlanStep};
 use crate::app;
 use crate::domain::planner::instructions;
-use crate::doors::graphql::loader;
+use crate::doors::graphql::limits::response_budget::ResponseBudget;
 use crate::doors::graphql::stables::animal::Animal;
 use crate::doors::graphql::stables::birth::Birth;
 use crate::doors::graphql::stables::stable::Stable;
+use crate::doors::graphql::{loader, session};
 
 pub struct SavedPlan(Arc<app::SavedPlan>);
 
@@ -97,6 +98,19 @@ impl SavedPlan {
     /// The animals at hand that its open steps count on. To lose one sets the plan back, or breaks it.
     async fn needs(&self) -> Vec<Animal> {
         self.0.needed_animals().into_iter().cloned().map(Animal::from).collect()
+    }
+
+    /// What its open steps and their catches are expected to cost, by `STEPS`.
+    async fn cost_left(&self) -> f64 {
+        self.0.expected_cost_left()
+    }
+
+    /// Where skills pass by chance: a plan from the stable as it is now, if a lucky egg or a near miss has made one
+    /// cheaper than `costLeft`. `savedPlanReplan` switches to it.
+    async fn cheaper_plan(&self, ctx: &Context<'_>) -> Result<Option<Plan>> {
+        ResponseBudget::spend_on_search(ctx)?;
+        let cheaper = session(ctx).plans().cheaper_than(&self.0).await?;
+        Ok(Plan::list(&self.0.plan.game, &Arc::default(), Vec::from_iter(cheaper)).pop())
     }
 
     /// The animal that it ended with.

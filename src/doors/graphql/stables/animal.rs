@@ -61,7 +61,7 @@ impl Animal {
     }
 
     fn has_levels(&self) -> bool {
-        self.0.game.book.kind == domain::game::Kind::Synthesis
+        self.0.game.book.has_levels()
     }
 }
 
@@ -110,7 +110,7 @@ impl Animal {
 
     /// Its age, personality, enclosure and pregnancy; null in a synthesis game.
     async fn life(&self) -> Option<Life> {
-        (!self.has_levels()).then(|| Life(self.0.clone()))
+        self.0.game.book.has_castes().then(|| Life(self.0.clone()))
     }
 
     /// Its level; null in a game without levels.
@@ -125,7 +125,7 @@ impl Animal {
 
     /// Its plus; null in a game without plus.
     async fn plus(&self) -> Option<u8> {
-        self.has_levels().then_some(self.0.traits.plus)
+        self.0.game.book.has_plus().then_some(self.0.traits.plus)
     }
 
     /// Whether it is still at hand.

@@ -12,7 +12,7 @@ use crate::doors::graphql::values::{AnimalStatus, Sex, StatsInput};
 pub struct AnimalInput {
     /// The name of its species.
     species: String,
-    /// Its sex.
+    /// Its sex. A game without sexes stores `NEUTER`, whatever is given.
     sex: Sex,
     /// Your own id for it, unique in the stable. By default, the next free number.
     tag: Option<String>,

@@ -7,5 +7,6 @@ pub mod birth;
 pub mod chronicle;
 pub mod courtship;
 pub mod life;
+pub mod pairs;
 pub mod playthrough;
 pub mod stable;

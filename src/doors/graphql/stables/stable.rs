@@ -8,12 +8,13 @@ use super::animal::Animal;
 use super::animal_list::{AnimalOrder, born_range, species_id};
 use super::birth::Birth;
 use super::chronicle::{Brood, Event, EventKind};
+use super::pairs::{Breedable, SpeciesPair};
 use super::playthrough::{Library, StableSources};
 use crate::app::animals::Detail;
 use crate::app::{self, AnimalFilter, EventFilter, StableView};
 use crate::domain::planner;
 use crate::doors::graphql::connection::{
-    AnimalConnection, BirthConnection, BroodConnection, EventConnection, Paging,
+    AnimalConnection, BirthConnection, BroodConnection, EventConnection, Paging, SpeciesPairConnection,
 };
 use crate::doors::graphql::games::game::{Game, Habitat};
 use crate::doors::graphql::games::species::Species;
@@ -241,6 +242,26 @@ impl Stable {
         Ok(options.into_iter().map(breedable).collect())
     }
 
+    /// The pairs of species that give one: first those that it can breed right now, then those of which it owns most.
+    /// Recipes of grandparents are left out, and so are pairs that merely keep a parent's species, unless the game has powers.
+    async fn pairs_for(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The child's species.")] species: String,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<SpeciesPairConnection> {
+        ResponseBudget::spend_on_search(ctx)?;
+        let (animals, pairs) = session(ctx).plans().pairs_for(&self.0, &species).await?;
+        let animals: Arc<[Animal]> = animals.into_iter().map(Animal::from).collect();
+        let page = Paging { first, after, last, before }.cut(ctx, pairs)?;
+        Ok(SpeciesPairConnection(page.map(|(cursor, pair)| {
+            (cursor, SpeciesPair { game: self.0.game.clone(), animals: animals.clone(), pair })
+        })))
+    }
+
     /// Plans for the species that are cheapest to reach among those that it has never had.
     async fn cheapest_new(
         &self,
@@ -269,53 +290,4 @@ struct Discoveries {
     plans: Vec<Plan>,
     /// False if time ran out before it was proven that nothing is cheaper.
     proven: bool,
-}
-
-struct Breedable {
-    species: Species,
-    is_new: bool,
-    animals: Arc<[Animal]>,
-    pairs: Vec<[u32; 2]>,
-}
-
-/// A species that a stable can breed right now.
-#[Object]
-impl Breedable {
-    /// The child's species.
-    async fn species(&self) -> &Species {
-        &self.species
-    }
-
-    /// Whether the stable has never had one.
-    async fn is_new(&self) -> bool {
-        self.is_new
-    }
-
-    /// The pairs that give it, the least valuable first.
-    async fn pairs(
-        &self,
-        #[graphql(desc = "How many pairs.", default = 5, validator(maximum = 1000))] first: u16,
-    ) -> Vec<BreedingPair<'_>> {
-        let pair = |pair: &[u32; 2]| pair.map(|animal| &self.animals[animal as usize]);
-        self.pairs
-            .iter()
-            .take(first.into())
-            .map(pair)
-            .map(|[base, mate]| BreedingPair { base, mate })
-            .collect()
-    }
-
-    /// How many pairs give it.
-    async fn pair_count(&self) -> i32 {
-        int(self.pairs.len())
-    }
-}
-
-/// Two animals that can breed.
-#[derive(SimpleObject)]
-struct BreedingPair<'a> {
-    /// The parent that is chosen first.
-    base: &'a Animal,
-    /// The other parent.
-    mate: &'a Animal,
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::scale::Measure;
 use super::{Act, ActIx, Problem};
+use crate::domain::breeding::chosen::held_skills;
 use crate::domain::game::SpeciesIx;
 use crate::domain::planner::effort::Field;
 use crate::domain::planner::means::OfferKind;
@@ -57,10 +58,17 @@ impl Problem<'_> {
     fn list_owned(&mut self, animal: usize, wish: Option<&Wish>) {
         let Owned { traits, policy, offer, .. } = &self.request.owned[animal];
         let kind = offer.as_ref().map(|offer| offer.kind);
-        let sex = offer.is_none().then_some(traits.sex);
+        let sex = (offer.is_none() && self.book.has_sexes()).then_some(traits.sex);
         let is_fit = match wish {
             None => sex.is_none_or(|sex| sex.opposite().is_some()),
             Some(_) if kind == Some(OfferKind::Loan) => false,
+            // The graph takes it that a result has its species' own skills, but its player may have dropped them.
+            Some(wish)
+                if self.book.has_chosen_skills()
+                    && !wish.skills.iter().all(|skill| held_skills(self.book, traits).contains(skill)) =>
+            {
+                false
+            }
             Some(wish) => wish.sex.is_none() || wish.sex == sex || kind == Some(OfferKind::GiftEgg),
         };
         let level = match kind {

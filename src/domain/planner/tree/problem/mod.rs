@@ -302,8 +302,10 @@ impl<'a> Problem<'a> {
             return 0.0;
         }
         // After the first breed of the line, one parent is always bred, and so has no more than the usual level.
-        let first_bonus = birth.plus_bonus(2 * best_level);
-        let later_bonus = birth.plus_bonus(best_level + u16::from(self.request.level)).max(1);
+        let extra = self.book.rules.iter().map(|rule| rule.extra_plus).max().unwrap_or(0);
+        let first_bonus = birth.plus_bonus(2 * best_level).saturating_add(extra);
+        let later_bonus =
+            birth.plus_bonus(best_level + u16::from(self.request.level)).saturating_add(extra).max(1);
         let later_breeds = usize::from(lacking.saturating_sub(first_bonus).div_ceil(later_bonus));
         let usable = self.request.owned.iter().filter(|owned| owned.policy != Policy::Keep).count();
         let catches = (later_breeds + 2).saturating_sub(usable);

@@ -159,9 +159,9 @@ impl Refiner<'_> {
                 let breed = Breed { act: arc.act, recipe, link, parents: arc.inputs };
                 self.add_breeds(builder, breed, key.plus);
                 // Over the link the mate's plus is not inherited, which can keep the child under a limit.
-                let may_use_link =
-                    problem.planner.recipes[recipe].link == Link::Either && problem.request.link;
-                if may_use_link && key.plus.has_upper_limit() {
+                let recipe = &problem.planner.recipes[recipe];
+                let has_limit = key.plus.has_upper_limit() || recipe.max_child_plus().is_some();
+                if recipe.link == Link::Either && problem.request.link && has_limit {
                     self.add_breeds(
                         builder,
                         Breed { act: problem.over_the_link(arc.act), link: true, ..breed },
@@ -182,10 +182,15 @@ impl Refiner<'_> {
 
     /// Adds an arc for each way in which a breed gives the child such a plus: for each bonus, the plus that is
     /// left to inherit and the levels that earn the bonus.
-    fn add_breeds(&self, builder: &mut Builder<Key>, breed: Breed, mut child: Span) {
+    fn add_breeds(&self, builder: &mut Builder<Key>, breed: Breed, child: Span) {
         let problem = self.problem;
-        let gate = &problem.planner.recipes[breed.recipe].plus;
-        let gate = Span { min: *gate.start(), max: *gate.end() };
+        let recipe = &problem.planner.recipes[breed.recipe];
+        let gate = Span::from(&recipe.plus);
+        let before_extra = child.before_adding(recipe.extra_plus);
+        let Some(mut child) = before_extra.and_then(|span| span.intersection(Span::from(&recipe.child_plus)))
+        else {
+            return;
+        };
         // Every breed gives this much, so it asks nothing of the parents.
         if child.min <= problem.least_bonus() {
             child.min = 0;

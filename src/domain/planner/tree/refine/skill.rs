@@ -3,6 +3,7 @@
 
 use super::Scope;
 use super::handover::{Key, copy_arcs};
+use crate::domain::breeding::chosen::held_skills;
 use crate::domain::game::{SkillIx, SpeciesIx};
 use crate::domain::planner::tree::graph::{Builder, Graph, Need, NodeIx, ROOT, Role};
 use crate::domain::planner::tree::problem::{Act, ActIx, Leaf, Origin, Problem, SkillBits};
@@ -95,6 +96,9 @@ impl<'a> Sources<'a> {
     fn owned_has_it(&self, animal: usize, is_result: bool) -> bool {
         let book = self.problem.book;
         let traits = self.problem.owned(animal);
+        if book.has_chosen_skills() {
+            return held_skills(book, traits).contains(&self.skill);
+        }
         let can_reach_level =
             is_result || book.level_cap(traits.species, traits.plus) >= book[self.skill].level;
         self.is_natural[traits.species.get()]

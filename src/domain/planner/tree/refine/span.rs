@@ -1,5 +1,7 @@
 //! A range of plus or of levels. A need asks for a range and not for a value, so that few nodes will do.
 
+use std::ops::RangeInclusive;
+
 /// As the upper end of a span, it is no limit.
 pub const UNLIMITED: u8 = u8::MAX;
 
@@ -50,5 +52,11 @@ impl Span {
             min: if first == 0 { 0 } else { values[first] },
             max: if end == values.len() { UNLIMITED } else { values[end - 1] },
         })
+    }
+}
+
+impl From<&RangeInclusive<u8>> for Span {
+    fn from(range: &RangeInclusive<u8>) -> Self {
+        Self { min: *range.start(), max: *range.end() }
     }
 }

@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use super::relatives;
 use crate::app::plans::files::SCREEN_PEDIGREE_DEPTH;
 use crate::app::{Session, limits};
+use crate::domain::breeding::chosen::held_skills;
 use crate::domain::breeding::learnable;
 use crate::domain::game::DAYS_PER_YEAR;
 use crate::domain::names::counted;
@@ -19,7 +20,7 @@ use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Failure, Page, Section};
 use crate::doors::web::pages::stables::{Visit, missing};
 use crate::doors::web::parts::{
-    called, capitalised, card, empty, fact, sex_mark, skill_chips, species_chip, status_word,
+    called, capitalised, card, empty, fact, sex_mark, skill_chips, skills_label, species_chip, status_word,
 };
 use crate::doors::web::query::{literal, query};
 
@@ -35,6 +36,7 @@ pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>
     let descendants = relatives::descendants(&visit, &animal, &asked).await?;
     let mates = relatives::mates(&visit, &animal, &asked).await?;
     let traits = &animal.traits;
+    let book = &animal.game.book;
     let here = links::animal(animal.id);
     let body = html! {
         header.title {
@@ -49,13 +51,13 @@ pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>
         }
         dl.facts {
             (fact("Species", species_chip(&animal.game, traits.species)))
-            (fact("Sex", capitalised(traits.sex.as_str())))
+            @if book.has_sexes() { (fact("Sex", capitalised(traits.sex.as_str()))) }
             @if let Some(caste) = animal.caste_name() { (fact("Caste", caste)) }
-            @if visit.is_synthesis() {
-                @let cap = animal.game.book.level_cap(traits.species, traits.plus);
+            @if book.has_levels() {
+                @let cap = book.level_cap(traits.species, traits.plus);
                 (fact("Level", format!("{} of {cap}", traits.level)))
-                (fact("Plus", format!("+{}", traits.plus)))
-            }
+                }
+            @if book.has_plus() { (fact("Plus", format!("+{}", traits.plus))) }
             @if let Some(born) = animal.born { (fact("Born", born.to_string())) }
             @if let Some(age) = age(&animal, visit.view.stable.day) { (fact("Age", age)) }
             @if let Some(enclosure) = &animal.life.enclosure { (fact("Enclosure", enclosure)) }
@@ -125,13 +127,14 @@ fn age(animal: &Animal, today: i64) -> Option<String> {
 fn skills(animal: &Animal) -> Markup {
     let game = &animal.game;
     let traits = &animal.traits;
-    let lists = [("Knows", traits.known_skills.clone()), ("Can learn", learnable(&game.book, traits))];
+
+    let lists = [("Knows", held_skills(&game.book, traits)), ("Can learn", learnable(&game.book, traits))];
     let body = html! {
         @for (title, skills) in lists.iter().filter(|(_, skills)| !skills.is_empty()) {
-            h3 { (title) } (skill_chips(game, skills.iter().copied()))
+            @if game.book.has_skill_lines() { h3 { (title) } } (skill_chips(game, skills.iter().copied()))
         }
     };
-    html! { @if lists.iter().any(|(_, skills)| !skills.is_empty()) { (card("Skills", body)) } }
+    html! { @if lists.iter().any(|(_, skills)| !skills.is_empty()) { (card(&skills_label(&game.book), body)) } }
 }
 
 fn notes(animal: &Animal) -> Markup {

@@ -8,18 +8,36 @@ use super::animal::find;
 use super::birth_list::{REMOVE_THE_YOUNG, undo_question};
 use crate::app::plans::{IfNeeded, needed_by};
 use crate::app::{self, AnimalEdit, LifeEdit, Session};
-use crate::domain::stable::{Animal, Sex, Status};
-use crate::doors::web::field::name_lists;
+use crate::domain::stable::{Animal, STAT_NAMES, Sex, Status};
+use crate::doors::web::field::{name_lists, stat_fields};
 use crate::doors::web::form::{Form, Posted, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Page, Section, see_other};
 use crate::doors::web::pages::stables::Visit;
-use crate::doors::web::parts::{called, card, sexes};
+use crate::doors::web::pages::stables::add::parent_fields;
+use crate::doors::web::parts::{called, card, sexes, skills_label};
 use crate::doors::web::query::{literal, query};
 use crate::doors::web::submission::{Editable, Submission};
 
 const FIELDS: Editable = Editable {
-    typed: &["name", "tag", "sex", "level", "plus", "sire", "dam", "born", "enclosure", "skills"],
+    typed: &[
+        "name",
+        "tag",
+        "sex",
+        "level",
+        "plus",
+        "sire",
+        "dam",
+        "born",
+        "enclosure",
+        "skills",
+        "hp",
+        "mp",
+        "atk",
+        "def",
+        "agl",
+        "int",
+    ],
     checkboxes: &[],
 };
 
@@ -31,7 +49,13 @@ async fn stored(visit: &Visit, animal: &Animal) -> app::Result<Form> {
         animal.parents.both().map(|id| id.and_then(|id| parents.get(&id)).map_or("", |parent| &parent.tag));
     let skills =
         Vec::from_iter(traits.known_skills.iter().map(|&skill| animal.game.book[skill].name.as_str()));
-    Ok(Form::blank()
+    let with_stat = |form: Form, (name, value): (&str, Option<u16>)| {
+        form.with(name, value.map(|value| value.to_string()).unwrap_or_default())
+    };
+    Ok(STAT_NAMES
+        .into_iter()
+        .zip(traits.stats)
+        .fold(Form::blank(), with_stat)
         .with("name", animal.name.as_deref().unwrap_or_default())
         .with("tag", &animal.tag)
         .with("sex", if traits.sex == Sex::Unknown { "" } else { traits.sex.as_str() })
@@ -51,6 +75,7 @@ fn edit_of(submission: &mut Submission, animal: &Animal) -> AnimalEdit {
         sex: submission.is_changed("sex").then(|| submission.form.sex("sex").unwrap_or(Sex::Unknown)),
         level: submission.number("level"),
         plus: submission.number("plus"),
+        stats: STAT_NAMES.map(|stat| submission.is_changed(stat).then(|| submission.form.number(stat))),
         skills: submission.is_changed("skills").then(|| submission.form.skills(&animal.game.book)),
         sire: submission.text("sire"),
         dam: submission.text("dam"),
@@ -119,7 +144,7 @@ async fn fates(visit: &Visit, animal: &Animal) -> app::Result<Markup> {
             .notice {
                 p {
                     "The saved plan " a href=(links::saved_plan(plan.id)) { (plan.name) }
-                    " needs this monster, and cannot go on as it stands without it."
+                    " needs this " (animal.game.book.monster_word().one) ", and cannot go on as it stands without it."
                 }
             }
         }
@@ -162,17 +187,14 @@ async fn page(visit: &Visit, animal: &Animal, refused: Option<&Form>, acting: &F
         .fields {
             (form.field("name", "Name").text())
             (form.field("tag", "Tag").required().text())
-            (form.field("sex", "Sex").select(sexes(book, "Unknown")))
-            (form.field("sire", "Sire's tag").text())
-            (form.field("dam", "Dam's tag").text())
+            @if book.has_sexes() { (form.field("sex", "Sex").select(sexes(book, "Unknown"))) }
+            (parent_fields(form, book))
             (form.field("born", "Born").placeholder("2024-05-31").text())
-            @if visit.is_synthesis() {
-                (form.field("level", "Level").number())
-                (form.field("plus", "Plus").number())
-                (form.field("skills", "Skills").suggest("skill-names").list())
-            } @else {
-                (form.field("enclosure", "Enclosure").text())
-            }
+            @if book.has_levels() { (form.field("level", "Level").number()) }
+            @if book.has_plus() { (form.field("plus", "Plus").number()) }
+            @if book.has_skills() { (form.field("skills", &skills_label(book)).suggest("skill-names").list()) }
+            (stat_fields(form, book, ["", &format!(" {}", book.stat_word().one)]))
+            @if book.has_castes() { (form.field("enclosure", "Enclosure").text()) }
         }
         p.actions { button.primary { "Save" } a.button href=(back) { "Cancel" } }
     };

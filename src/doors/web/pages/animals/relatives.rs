@@ -1,11 +1,13 @@
 //! An animal's descendants, and the mates that suit it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use maud::{Markup, html};
 
 use crate::app::{self, MateQuery, MateRanking};
 use crate::domain::breeding::prospects;
+use crate::domain::ids::AnimalId;
 use crate::domain::pedigree::{Direction, Pool};
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Status};
@@ -74,15 +76,20 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<
     let all = visit.session.pedigrees().mates(Arc::new(animal.clone()), query).await?;
     let (shown, pager) = cut(animal, asked, "mates", &all);
     let game = &animal.game;
-    let animals = visit.animals(shown.iter().map(|mate| mate.id).collect()).await?;
+    let ids = Vec::from_iter(shown.iter().map(|mate| mate.id).chain([animal.id]));
+    let animals =
+        visit.session.animals().with_parent_species(visit.session.animals().with_ids(&ids).await?).await?;
+    let animals: HashMap<AnimalId, Animal> = animals.into_iter().map(|animal| (animal.id, animal)).collect();
+    let seen = |id: AnimalId| animals.get(&id)?.seen_in(game);
+    let own = seen(animal.id).unwrap_or_else(|| animal.clone());
     let rows = html! {
-        @for (mate, candidate) in shown.iter().filter_map(|mate| Some((mate, animals.get(&mate.id)?.seen_in(game)?))) {
+        @for (mate, candidate) in shown.iter().filter_map(|mate| Some((mate, seen(mate.id)?))) {
             tr {
                 td { (animal_link(&candidate)) }
                 td { (percent(mate.offspring_inbreeding)) }
                 td {
-                    @if visit.is_synthesis() {
-                        @let gives = prospects::of_animals(&game.book, &animal.traits, &candidate.traits, false);
+                    @if !game.book.has_castes() {
+                        @let gives = prospects::of_animals(&game.book, &own.traits, &candidate.traits, false);
                         @for child in gives.iter().filter_map(|prospect| prospect.species) { (species_chip(game, child)) }
                     } @else {
                         (percent(mate.mean_kinship))
@@ -92,17 +99,18 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<
             }
         }
     };
-    let third = if visit.is_synthesis() { "Gives" } else { "Mean kinship" };
+    let third = if !game.book.has_castes() { "Gives" } else { "Mean kinship" };
     let body = html! {
         @if animal.status != Status::Active {
             (empty("It breeds no more", html! { "It stays in the stable as an ancestor." }))
         } @else if all.is_empty() {
             (empty("None right now", html! {
-                "Both must be at hand, able to pair, and "
-                @if visit.is_synthesis() {
-                    "of level " (game.book.birth.min_level) " or more."
+                @if game.book.has_castes() {
+                    "Both must be at hand, able to pair, and adult."
+                } @else if game.book.has_breeding_level() {
+                    "Both must be at hand, able to pair, and of level " (game.book.birth.min_level) " or more."
                 } @else {
-                    "adult."
+                    "Both must be at hand, and able to pair."
                 }
             }))
         } @else {

@@ -4,40 +4,35 @@ use axum::Extension;
 use maud::{Markup, html};
 
 use crate::app::{DEFAULT_GAME, Session};
-use crate::domain::game::{Game, Kind, SpeciesIx};
-use crate::domain::names::{counted, search};
+use crate::domain::game::{Game, SpeciesIx};
+use crate::domain::names::{counted, search, with_article};
 use crate::doors::web::form::{Form, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Page, Section};
-use crate::doors::web::parts::{capitalised, empty, hue, noun, skill_chips};
+use crate::doors::web::parts::{capitalised, empty, game_switch, hue, skill_chips};
 use crate::doors::web::query::{literal, query};
 
 const MAX_MATCHES: usize = 60;
 
 pub async fn show(Extension(session): Extension<Session>, form: Form) -> Answer {
     let game = session.games().existing(form.text("game").as_deref().unwrap_or(DEFAULT_GAME)).await?;
-    let games = session.games().list().await?;
+    let games = session.games().titles().await?;
     let wanted = form.text("q");
     let in_game = |path| links::with(path, [("game", &game.slug)]);
+    let plan_title = format!("Plan {}", with_article(game.book.breed_word().one));
     let tools = [
-        (in_game("/plan"), "Plan a breed", "The cheapest way to any target, step by step."),
+        (in_game("/plan"), plan_title.as_str(), "The cheapest way to any target, step by step."),
         (links::pair(&game), "Pair calculator", "Pick two parents, and see what they give."),
         ("/stables".into(), "My stables", "Your own animals, and their family trees."),
         ("/playground".into(), "Playground", "Ask for all of it in GraphQL."),
     ];
     let body = html! {
         section.hero {
-            h1 { "What will you breed next?" }
+            h1 { "What will you " (game.book.verb_to_breed()) " next?" }
             p.lead {
-                "Look up any " (noun(&game.book)) ", find the cheapest way to it, and keep its family tree."
+                "Look up any " (game.book.monster_word().one) ", find the cheapest way to it, and keep its family tree."
             }
-            nav.switch aria-label="Game" {
-                @for choice in &games {
-                    a href=(links::game(choice)) aria-current=[(choice.id == game.id).then_some("page")] {
-                        (choice.book.name)
-                    }
-                }
-            }
+            (game_switch(&games, &game, "/"))
             form.search role="search" action="/" data-live {
                 (hidden("game", &game.slug))
                 input type="search" name="q" value=(form.raw("q")) aria-label="Search species" autofocus
@@ -90,7 +85,7 @@ fn matches(game: &Game, wanted: &str) -> Markup {
             }
         }
         @if !skills.is_empty() {
-            h2 data-count { (counted(skills.len(), "skill", "skills")) }
+            h2 data-count { (book.skill_word().counted(skills.len())) }
             (skill_chips(game, skills.iter().copied().take(MAX_MATCHES)))
         }
     }
@@ -101,7 +96,7 @@ fn catalogue(game: &Game) -> Markup {
     html! {
         .heading {
             h2 { "Every species" }
-            @if book.kind == Kind::Synthesis { a href=(links::skills(game)) { "Every skill" } }
+            @if book.has_skills() { a href=(links::skills(game)) { "Every " (book.skill_word().one) } }
         }
         @for family in book.current_families() {
             section.family id={ "family-" (family.get()) } {

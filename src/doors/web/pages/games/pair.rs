@@ -5,8 +5,8 @@ use axum::extract::Path;
 use maud::{Markup, html};
 
 use crate::app::Session;
-use crate::domain::breeding::Prospect;
-use crate::domain::game::{Game, Kind, Side};
+use crate::domain::breeding::{Group, Prospect};
+use crate::domain::game::{Game, RuleIx, Side, SpeciesIx};
 use crate::doors::web::field::name_lists;
 use crate::doors::web::form::Form;
 use crate::doors::web::links;
@@ -22,17 +22,25 @@ pub async fn show(
     let game = session.games().existing(&slug).await?;
     let plus = form.number("plus").unwrap_or(0);
     let link = form.has("link");
-    let is_synthesis = game.book.kind == Kind::Synthesis;
+    let book = &game.book;
+    let is_ordered = book.has_ordered_pairs() || book.has_castes();
     let mut query = query!("games/names", game = literal(&*game.slug));
-    let mut answer = empty("Pick two parents", html! { "You will see what they give, in both orders." });
+    let mut answer = empty(
+        "Pick two parents",
+        html! { "You will see what they give" @if is_ordered { ", in both orders" } "." },
+    );
     if let Some((base, mate)) = form.text("base").zip(form.text("mate")).filter(|_| form.is_sound())
         && let Some(prospects) = form.check(session.pedigrees().cross(&game, [&base, &mate], plus, link))?
     {
         let swapped = session.pedigrees().cross(&game, [&mate, &base], plus, link)?;
         answer = html! {
             .pairings {
-                (outcome(&game, "In this order", [&base, &mate], &prospects))
-                (outcome(&game, "The other way round", [&mate, &base], &swapped))
+                @if is_ordered {
+                    (outcome(&game, "In this order", [&base, &mate], &prospects))
+                    (outcome(&game, "The other way round", [&mate, &base], &swapped))
+                } @else {
+                    (outcome(&game, "In either order", [&base, &mate], &prospects))
+                }
             }
         };
         let [base, mate, game] = [&base, &mate, &game.slug].map(|text| literal(&**text));
@@ -45,14 +53,22 @@ pub async fn show(
             link = literal(link)
         );
     }
-    let [base, mate] = if is_synthesis { ["Base", "Mate"] } else { ["Mother", "Mate"] };
+    let [base, mate] = if book.has_castes() {
+        ["Mother", "Mate"]
+    } else if is_ordered {
+        ["Base", "Mate"]
+    } else {
+        ["Parent", "Other parent"]
+    };
     let fields = html! {
         .fields {
             (form.field("base", base).suggest("species-names").required().focus(!form.has("base")).text())
             (form.field("mate", mate).suggest("species-names").required().focus(!form.has("mate")).text())
-            @if is_synthesis { (form.field("plus", "Higher plus").placeholder(0).number()) }
+            @if book.has_plus() {
+                (form.field("plus", "Higher plus").placeholder(0).number()) }
             button.primary { "Calculate" }
-            @if is_synthesis { (form.field("link", "Over the link cable").checkbox()) }
+            @if book.has_link() {
+                (form.field("link", "Over the link cable").checkbox()) }
         }
     };
     let body = html! {
@@ -71,32 +87,66 @@ fn outcome(game: &Game, title: &str, parents: [&str; 2], prospects: &[Prospect])
             @if let Some(parent) = book.names.species.get(name) { (species_chip(game, parent)) }
         }
     });
-    let side = |side| match side {
-        Side::Species(species) => book[species].name.clone(),
-        Side::Family(family) => format!("any {}", book[family].name),
-    };
+    let children = prospects.iter().filter_map(|prospect| Some((prospect.species?, prospect.rule)));
     html! {
         section.card {
             h2 { (title) }
-            @match (book.kind, prospects) {
-                (Kind::Synthesis, [Prospect { species: Some(child), rule, .. }]) => {
-                    p.formula.large { (base) " + " (mate) " = " (species_chip(game, *child)) }
-                    p.faint {
-                        @if let Some(rule) = rule.map(|rule| book[rule]) {
-                            "By the rule " (side(rule.base)) " + " (side(rule.mate))
-                            @if rule.min_plus > 0 { ", from +" (rule.min_plus) }
-                            @if rule.link { ", over the link cable" } "."
-                        } @else {
-                            "No rule applies, so the child takes after its base."
-                        }
+            @if book.has_offers() {
+                p.formula.large { (base) " + " (mate) }
+                p { "You pick one of these:" }
+                ul.rows {
+                    @for (child, rule) in children {
+                        li { (species_chip(game, child)) " " span.faint { (reason(game, child, rule)) } }
                     }
-                },
-                (_, []) => {
-                    p.formula { (base) " + " (mate) }
-                    p.faint { "This mother does not take that mate." }
-                },
-                _ => { p.formula { (base) " + " (mate) } (prospect_table(game, prospects)) },
+                }
+                @if book.asks_for_grandparents() {
+                    p.aside { "A recipe of four grandparents adds to the offer. Try the pair in a stable to see that." }
+                }
+            } @else if !book.has_castes() {
+                @for (child, rule) in children {
+                    p.formula.large { (base) " + " (mate) " = " (species_chip(game, child)) }
+                    p.faint { (reason(game, child, rule)) }
+                }
+            } @else if prospects.is_empty() {
+                p.formula { (base) " + " (mate) }
+                p.faint { "This mother does not take that mate." }
+            } @else {
+                p.formula { (base) " + " (mate) }
+                (prospect_table(game, prospects))
             }
         }
     }
+}
+
+/// Why a pair gives a child.
+fn reason(game: &Game, child: SpeciesIx, rule: Option<RuleIx>) -> String {
+    let book = &game.book;
+    let Some(rule) = rule.map(|rule| book[rule]) else {
+        return match book[child].power {
+            Some(power) => format!(
+                "No rule applies, and its power of {} is the nearest to the mean of theirs.",
+                power.value
+            ),
+            None if book.has_offers() => "A parent's own species is always offered.".into(),
+            None => "No rule applies, so the child takes after its base.".into(),
+        };
+    };
+    let side = |side: Side| match side {
+        Side::Family(family) if rule.rank.is_none() => format!("any {}", book[family].name),
+        _ => Group::of_side(side, rule.rank).describe(book),
+    };
+    let terms = [
+        (rule.min_plus > 0).then(|| format!(", from +{}", rule.min_plus)),
+        (rule.min_child_plus > 0)
+            .then(|| format!(", where the child comes to +{} or more", rule.min_child_plus)),
+        (rule.extra_plus > 0).then(|| format!(", which adds {} to the plus", rule.extra_plus)),
+        rule.base_sex.map(|sex| format!(", where the {} is {sex}", side(rule.base))),
+        rule.link.then(|| ", over the link cable".to_owned()),
+    ];
+    format!(
+        "By the rule {} + {}{}.",
+        side(rule.base),
+        side(rule.mate),
+        String::from_iter(terms.into_iter().flatten())
+    )
 }

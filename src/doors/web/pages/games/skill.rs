@@ -9,31 +9,40 @@ use crate::domain::game::{Game, Skill, SkillIx};
 use crate::domain::stable::STAT_NAMES;
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Failure, Page, Section};
-use crate::doors::web::parts::{card, empty, fact, skill_chip, skill_chips, species_chips, table};
+use crate::doors::web::parts::{
+    capitalised, card, empty, fact, skill_chip, skill_chips, skills_label, species_chips, table,
+};
 use crate::doors::web::query::{literal, query};
 
 pub async fn list(Extension(session): Extension<Session>, Path(slug): Path<String>) -> Answer {
     let game = session.games().existing(&slug).await?;
     let book = &game.book;
+    let [title, one] = [skills_label(book), capitalised(book.skill_word().one)];
+    let headings: &[&str] =
+        if book.has_skill_lines() { &[&one, "Level", "Upgrade of", "Combines"] } else { &[&one, "Notes"] };
     let rows = html! {
         @for skill in book.current_skills() {
             tr {
                 td { (skill_chip(&game, skill)) }
-                td { (book[skill].level) }
-                td { (skill_chips(&game, book[skill].upgrades)) }
-                td { (skill_chips(&game, book[skill].combines.iter().copied())) }
+                @if book.has_skill_lines() {
+                    td { (book[skill].level) }
+                    td { (skill_chips(&game, book[skill].upgrades)) }
+                    td { (skill_chips(&game, book[skill].combines.iter().copied())) }
+                } @else {
+                    td { (book[skill].about.as_deref().unwrap_or_default()) }
+                }
             }
         }
     };
     let body = html! {
-        header.title { div { p.eyebrow { a href=(links::game(&game)) { (book.name) } } h1 { "Skills" } } }
+        header.title { div { p.eyebrow { a href=(links::game(&game)) { (book.name) } } h1 { (title) } } }
         @if book.current_skills().next().is_none() {
             (empty("It has no skills", html! { a href=(links::game(&game)) { "See its species" } }))
         } @else {
-            .card { (table("Skills", &["Skill", "Level", "Upgrade of", "Combines"], rows)) }
+            .card { (table(&title, headings, rows)) }
         }
     };
-    Page::new(Section::Species, "Skills", body)
+    Page::new(Section::Species, title, body)
         .game(&game.slug)
         .answer(query!("games/skills", game = literal(&*game.slug)))
 }
@@ -52,23 +61,31 @@ pub async fn show(
     let products = those(&game, |other| other.combines.contains(&skill));
     let who = html! {
         @if holders.is_empty() {
-            (empty("No species has it by nature", html! { "It has to be combined from other skills." }))
+            (empty("No species has it by nature", html! {
+                @if book.has_skill_lines() { "It has to be combined from other skills." }
+                @else { "A plan can pass it on from one of yours that has it." }
+            }))
         } @else {
-            p.faint { "These have it, or its line of upgrades, by nature, and pass it on to their children." }
+            @if book.has_skill_lines() {
+                p.faint { "These have it, or its line of upgrades, by nature, and pass it on to their children." }
+            } @else {
+                p.faint { "Every catch of these has it." }
+            }
             (species_chips(&game, holders))
         }
     };
     let body = html! {
         header.title {
             div {
-                p.eyebrow { a href=(links::skills(&game)) { (book.name) " · Skills" } } h1 { (facts.name) }
+                p.eyebrow { a href=(links::skills(&game)) { (book.name) " · " (skills_label(book)) } } h1 { (facts.name) }
             }
             a.button.primary href=(links::with("/plan", [("game", &game.slug), ("skills", &facts.name)])) {
-                "Plan with this skill"
+                "Plan with this " (book.skill_word().one)
             }
         }
+        @if let Some(about) = &facts.about { p.faint { (about) } }
         dl.facts {
-            (fact("From level", facts.level))
+            @if book.has_skill_lines() { (fact("From level", facts.level)) }
             @for (name, value) in STAT_NAMES.iter().zip(facts.stats) {
                 @if let Some(value) = value { (fact(&format!("Needs {}", name.to_uppercase()), value)) }
             }
@@ -76,7 +93,7 @@ pub async fn show(
         .columns {
             .stack { (card("Who has it", who)) }
             .stack {
-                (card("Upgrades", upgrades(&game, skill)))
+                @if book.has_skill_lines() { (card("Upgrades", upgrades(&game, skill))) }
                 @if !facts.combines.is_empty() {
                     (card("Combined from", skill_chips(&game, facts.combines.iter().copied())))
                 }

@@ -50,7 +50,7 @@ async fn page(session: &Session, mut form: Form) -> Answer {
                 and (M), (F) or +4 after a name.";
     let fields = html! {
         .fields {
-            (form.field("text", "Plan file").placeholder("Base + Mate = Child").hint(hint).required().lines())
+            (form.field("text", "Plan file").placeholder("Base + Mate = Child").hint(hint).required().lines(12))
         }
         button.primary.wide { "Check and draw" }
         @if may_save {
@@ -92,7 +92,7 @@ fn report(game: &Game, checked: &CheckedPlanFile, text: &str) -> Markup {
     html! {
         section.card {
             .heading {
-                h2 { (counted(checked.formulas.len(), "breed", "breeds")) }
+                h2 { (game.book.breed_word().counted(checked.formulas.len())) }
                 @if errors == 0 {
                     span.badge.good.large { "✓ No errors" }
                 } @else {

@@ -4,14 +4,24 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::app::{self, NewAnimal, PlanQuery, Session, StableView};
-use crate::domain::formats::roster;
-use crate::domain::game::{Game, Kind, Rulebook};
+use crate::domain::formats::roster::{self, Wanted};
+use crate::domain::game::{Game, Rulebook};
+use crate::domain::names::{list, with_article};
 use crate::domain::planner::Objective;
-use crate::doors::web::field::name_lists;
+use crate::domain::stable::STAT_NAMES;
+use crate::doors::web::field::{name_lists, stat_fields};
 use crate::doors::web::form::{Form, hidden};
-use crate::doors::web::parts::sexes;
+use crate::doors::web::parts::{capitalised, sexes, skills_label};
 
-const RARER: [&str; 14] = [
+const RARER: [&str; 22] = [
+    "boost",
+    "changeSex",
+    "hp",
+    "mp",
+    "atk",
+    "def",
+    "agl",
+    "int",
     "meat",
     "sex",
     "plus",
@@ -67,7 +77,7 @@ pub async fn read(
         combine: !form.has("whole"),
         keep: tags(session, form, "keep", stable).await?,
         require: tags(session, form, "require", stable).await?,
-        avoid: form.names("avoid", |text| book.names.species.get(text).is_some()),
+        avoid: form.monsters("avoid", book),
         level: form.number("level"),
         link: form.has("link"),
         fresh: form.has("fresh"),
@@ -77,7 +87,15 @@ pub async fn read(
         time_limit_ms: form.number("timeLimitMs"),
         objective: objective(form, book),
         meat: form.number("meat"),
-        also_wanted: form.list("alsoWanted").iter().map(|text| text.as_str().into()).collect(),
+        also_wanted: form.monsters("alsoWanted", book).iter().map(|text| Wanted::parse(book, text)).collect(),
+        max_other_skills: form.number("maxOtherSkills"),
+        min_stats: STAT_NAMES
+            .into_iter()
+            .zip(form.stats())
+            .filter_map(|(stat, least)| Some((stat.to_owned(), least?)))
+            .collect(),
+        boost: form.has("boost"),
+        change_sex: form.has("changeSex"),
         animals: listed_animals(form, book),
     })
 }
@@ -104,8 +122,8 @@ pub fn objective_field(form: &Form) -> Markup {
 /// One that is listed without a level is ready to breed.
 fn listed_animals(form: &mut Form, book: &Rulebook) -> Option<Vec<NewAnimal>> {
     let entries =
-        roster::parse(&form.text("animals")?).map_err(|reason| form.reject("animals", reason)).ok()?;
-    let ready = (book.kind == Kind::Synthesis).then_some(book.birth.min_level.into());
+        roster::parse(book, &form.text("animals")?).map_err(|reason| form.reject("animals", reason)).ok()?;
+    let ready = book.has_levels().then_some(book.birth.min_level.into());
     Some(
         entries.into_iter().map(|entry| NewAnimal { level: entry.level.or(ready), ..entry.into() }).collect(),
     )
@@ -114,7 +132,11 @@ fn listed_animals(form: &mut Form, book: &Rulebook) -> Option<Vec<NewAnimal>> {
 /// Puts each mistake within a list down to the list, which the form has as one field.
 pub fn with_flat_fields(mut error: app::Error) -> app::Error {
     if let app::Error::Refused(mistakes) = &mut error {
-        mistakes.iter_mut().for_each(|mistake| mistake.field.truncate(1));
+        // Each stat has a field of its own.
+        let in_lists = mistakes
+            .iter_mut()
+            .filter(|mistake| mistake.field.first().is_none_or(|field| field != "minStats"));
+        in_lists.for_each(|mistake| mistake.field.truncate(1));
     }
     error
 }
@@ -143,16 +165,41 @@ pub fn input(query: &PlanQuery) -> String {
     let mut given = json!(query);
     let usual = json!(PlanQuery::default());
     given.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, value| usual[name] != *value));
-    let listed = |NewAnimal { species, sex, level, plus, name, .. }: &NewAnimal| json!({ "species": species, "sex": sex, "level": level, "plus": plus, "name": name });
+    let listed = |NewAnimal { species, sex, level, plus, name, skills, .. }: &NewAnimal| {
+        let skills = Some(skills).filter(|skills| !skills.is_empty());
+        json!({ "species": species, "sex": sex, "level": level, "plus": plus, "name": name, "skills": skills })
+    };
     given["animals"] =
         json!(query.animals.as_ref().map(|animals| Vec::from_iter(animals.iter().map(listed))));
     input_value("input", &given)
 }
 
+/// How the monsters of a list are typed in this game.
+pub fn list_hint(book: &Rulebook) -> String {
+    let sex = if book.has_sexes() { " and M or F" } else { "" };
+    let skills = format!("“with” and its {}, joined by “and”", book.skill_word().many);
+    let extras =
+        [(book.has_plus(), "+2"), (book.has_levels(), "L15"), (true, "x3"), (book.has_skills(), &skills)];
+    format!(
+        "Each as a species{sex}, and if you like {}.",
+        list(extras.into_iter().filter(|(has, _)| *has).map(|(_, extra)| extra), "or")
+    )
+}
+
+fn further_wish_hint(book: &Rulebook) -> String {
+    let skills = format!("“with” and {}", book.skill_word().many);
+    let extras = [(book.has_sexes(), "F"), (book.has_plus(), "+4"), (book.has_skills(), &skills)];
+    let extras = list(extras.into_iter().filter(|(has, _)| *has).map(|(_, extra)| extra), "or");
+    let more = if extras.is_empty() { extras } else { format!(" One may add {extras}.") };
+    format!("More species, with commas between them.{more}")
+}
+
 /// `stables` are those that can be chosen, and `chosen` is the one that is.
 pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&StableView>) -> Markup {
     let book = &game.book;
-    let is_synthesis = book.kind == Kind::Synthesis;
+    let skills = book.skill_word().many;
+    let breed_cost =
+        format!("Cost of {}", with_article(if book.counts_eggs() { "egg" } else { book.breed_word().one }));
     let options = stables.iter().map(|view| (view.stable.id.to_string(), view.stable.name.as_str()));
     let options = [(String::new(), "None: start from nothing")].into_iter().chain(options);
     let (any_edition, any_world) = match chosen {
@@ -160,26 +207,27 @@ pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&St
         None => ("Any", "With none ticked, all are open."),
     };
     let rarer = html! {
-        (form.field("sex", "Target's sex").select(sexes(book, "Any")))
-        @if is_synthesis {
+        @if book.has_sexes() { (form.field("sex", "Target's sex").select(sexes(book, "Any"))) }
+        @if book.has_plus() {
             (form.field("plus", "Least plus").placeholder(0).number())
             (form.field("level", "Parents' level").placeholder(book.birth.min_level).number())
         }
+        (stat_fields(form, book, ["Least ", &format!(" {}", book.stat_word().one)]))
         @if let Some(guide) = &book.guide {
             (form.field("meat", "Meat score of a try").placeholder(guide.facts.catching.usual_meat).number())
         }
         (form.field("avoid", "Species to avoid").suggest("species-names").list())
         (form.field("keep", "Tags to keep out of it").list())
         (form.field("require", "Tags that it must use").list())
-        (form.field("breedCost", "Cost of a breed").placeholder(1).number())
+        (form.field("breedCost", &breed_cost).placeholder(1).number())
         (form.field("catchCost", "Cost of a catch").placeholder(1).number())
         (form.field("count", "Plans to show").placeholder(1).number())
         (form.field("timeLimitMs", "Time limit, ms").number())
-        (form.field("fresh", "Breed it, even if it can be caught").checkbox())
-        @if is_synthesis {
-            (form.field("link", "Allow the link cable").checkbox())
-            (form.field("whole", "Do not combine skills").checkbox())
-        }
+        (form.field("fresh", &format!("{} it, even if it can be caught", capitalised(book.verb_to_breed()))).checkbox())
+        @if book.has_link() { (form.field("link", "Allow the link cable").checkbox()) }
+        @if book.has_skill_lines() { (form.field("whole", "Do not combine skills").checkbox()) }
+        @if let Some(item) = book.boost() { (form.field("boost", &format!("Allow the {item}")).checkbox()) }
+        @if let Some(item) = book.sex_changer() { (form.field("changeSex", &format!("Allow the {item}")).checkbox()) }
     };
     let target = form.field("target", "Target").suggest("species-names");
     let fields = html! {
@@ -191,20 +239,22 @@ pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&St
             }
             @if !book.skills.is_empty() {
                 @let hint = "With commas between them.";
-                (form.field("skills", "Skills").suggest("skill-names").hint(hint).list())
+                (form.field("skills", &skills_label(book)).suggest("skill-names").hint(hint).list())
             }
-            @if is_synthesis {
-                @let hint = "More species, with commas between them. One may add F, +4, or “with” and skills.";
-                (form.field("alsoWanted", "Also wanted").suggest("species-names").hint(hint).list())
+            @if book.counts_eggs() {
+                (form.field("maxOtherSkills", &format!("Most other {skills}")).placeholder("Any").number())
+            } @else if !book.has_castes() {
+                @let hint = further_wish_hint(book);
+                (form.field("alsoWanted", "Also wanted").suggest("species-names").hint(&hint).list())
             }
             @if chosen.is_none() || form.has("animals") {
-                @let hint = "Each as a species and M or F, and if you like +2, L15 or x3. Nothing is stored.";
-                (form.field("animals", "What you own").suggest("species-names").hint(hint).list())
+                @let hint = format!("{} Nothing is stored.", list_hint(book));
+                (form.field("animals", "What you own").suggest("species-names").hint(&hint).list())
             }
             @if book.guide.is_some() { (objective_field(form)) }
             @if !book.habitats.is_empty() {
-                @let label = if is_synthesis { "Worlds" } else { "Habitats" };
-                (form.field("habitats", label).hint(any_world).checkboxes(&book.habitats))
+                @let label = capitalised(book.habitat_word().many);
+                (form.field("habitats", &label).hint(any_world).checkboxes(&book.habitats))
                 @if !stables.is_empty() || form.has("nowhere") {
                     (form.field("nowhere", "Catch nothing").checkbox())
                 }

@@ -3,38 +3,43 @@
 use maud::{Markup, html};
 
 use crate::domain::draw::Picture;
-use crate::domain::game::{Game, Kind};
+use crate::domain::game::Game;
 use crate::domain::plan_file::plan_file;
 use crate::domain::planner::effort::wording::battle_count;
 use crate::domain::planner::instructions::{
-    details_of_results, details_of_step, for_result, for_step, warnings, where_found, where_offered,
+    details_of_results, details_of_step, for_result, for_step, warnings, where_caught, where_offered,
 };
-use crate::domain::planner::{Catch, Objective, Plan, rounded};
+use crate::domain::planner::{Catch, Objective, Plan, eggs, rounded};
 use crate::doors::web::figure::{download, figure};
 use crate::doors::web::parts::{capitalised, card, fact, notices, sex_mark, species_chip, table};
 
 pub fn overview(game: &Game, plan: &Plan) -> Markup {
     let [cost, _] = plan.costs();
+    let proof = eggs::wording::proof(plan);
     let book = &game.book;
     html! {
         .heading {
             h2 { (plan.targets(book)) }
             @if plan.is_optimal() {
                 span.badge.good.large { "✓ Proven cheapest" }
+            } @else if proof.is_some() {
+                span.badge.good.large { "✓ No tree is cheaper" }
             } @else {
                 @let bound = plan.rounded_bound();
                 span.badge.warn.large { "Not proven cheapest: no plan costs less than " (bound) }
             }
         }
         dl.facts {
-            @if plan.objective == Objective::Steps {
-                (fact(if plan.expectation.is_some() { "Expected cost" } else { "Cost" }, rounded(cost)))
+            @if let Some(eggs) = plan.expected_eggs() { (fact("Expected eggs", rounded(eggs))) }
+            @if plan.objective == Objective::Steps && plan.expected_eggs().map(rounded) != Some(rounded(cost)) {
+                (fact(if plan.is_left_to_chance() { "Expected cost" } else { "Cost" }, rounded(cost)))
             }
             @if let Some(effort) = plan.effort { (fact("Expected battles", battle_count(effort))) }
-            (fact("Breeds", plan.steps.len()))
+            (fact(&capitalised(book.breed_word().many), plan.steps.len()))
             (fact("Catches", plan.catches().iter().map(|catch| catch.count).sum::<usize>()))
-            (fact("Held at once", plan.most_held()))
+            @if plan.hatching.is_none() { (fact("Held at once", plan.most_held())) }
         }
+        @if let Some(proof) = proof { p.aside { (proof) } }
         (notices(&warnings(book, plan)))
     }
 }
@@ -51,7 +56,7 @@ pub fn picture(game: &Game, plan: &Plan) -> Markup {
     let lines = Vec::from_iter([plan.summary(book)].into_iter().chain(steps).chain(for_result(book, plan)));
     let more = html! {
         (download("Steps", "steps.txt", "text/plain", &(lines.join("\n") + "\n")))
-        @if book.kind == Kind::Synthesis {
+        @if book.has_plan_files() {
             (download("Plan file", "plan.txt", "text/plain", &plan_file(book, plan)))
         }
     };
@@ -70,7 +75,7 @@ pub fn catches(game: &Game, catches: &[Catch], title: &str) -> Markup {
                     } @else if catch.places.is_empty() {
                         "By trade or as a gift"
                     }
-                    (where_found(&game.book, &catch.places))
+                    (where_caught(&game.book, catch.species, &catch.places))
                 }
             }
         }

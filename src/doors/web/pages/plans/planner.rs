@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use super::{plan_form, plan_view};
 use crate::app::plans::{Comparison, PlanChoice};
 use crate::app::{self, DEFAULT_GAME, PlanQuery, Session, StableView, limits, plan_fingerprint};
-use crate::domain::game::{Game, Kind};
+use crate::domain::game::{Game, Rulebook};
 use crate::domain::names::sentence;
 use crate::domain::planner::instructions::for_result;
 use crate::domain::planner::{Opening, Plan, Unreachable};
@@ -16,7 +16,7 @@ use crate::doors::web::form::{Form, Posted, hidden, once};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Page, Section, see_other};
 use crate::doors::web::pages::stables::list::own_stables;
-use crate::doors::web::parts::{capitalised, empty};
+use crate::doors::web::parts::{capitalised, empty, game_switch};
 use crate::doors::web::query::{literal, query};
 
 const EXAMPLES: usize = 5;
@@ -71,31 +71,23 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
         session.plans().search(&query, Comparison::WithLeastEffort).await.map_err(plan_form::with_flat_fields)
     };
     let planned = if form.has("target") { form.attempt(search).await? } else { None };
-    let keeper =
-        chosen.as_ref().filter(|view| session.may_write(&view.stable) && game.book.kind == Kind::Synthesis);
+    let keeper = chosen.as_ref().filter(|view| session.may_write(&view.stable) && game.book.can_save_plans());
     let answer = match planned.as_ref().map(|planned| (&planned.game, &planned.answer)) {
         Some((game, Ok(plans))) => found(game, plans, &form, keeper.map(|view| (view, &saving))),
         Some((game, Err(unreachable))) => dead_end(game, unreachable, &form, chosen.as_ref()),
         None if form.is_sound() => invitation(&game, &form),
         None => empty("The form has a mistake", html! { "Mend it, and ask again." }),
     };
-    let games = session.games().list().await?;
+    let games = session.games().titles().await?;
     let body = html! {
         header.title {
             h1 { "Planner" }
-            nav.switch aria-label="Game" {
-                @for choice in &games {
-                    @let is_current = (choice.id == game.id).then_some("page");
-                    a href=(links::with("/plan", [("game", &choice.slug)])) aria-current=[is_current] {
-                        (choice.book.name)
-                    }
-                }
-            }
+            (game_switch(&games, &game, "/plan"))
         }
         .workbench {
             div {
                 (plan_form::show(&form, &game, &stables, chosen.as_ref()))
-                @if game.book.kind == Kind::Synthesis {
+                @if game.book.has_plan_files() {
                     p.aside {
                         "Have a plan file? "
                         a href=(links::with("/check", [("game", &game.slug)])) { "Check and draw it" } "."
@@ -126,14 +118,16 @@ fn invitation(game: &Game, form: &Form) -> Markup {
     let examples = bred.iter().step_by(bred.len().div_ceil(EXAMPLES).max(1));
     let advice = html! {
         "Name a target. You get the way to it with the fewest "
-        @if book.guide.is_some() { "battles" } @else { "catches and breeds" } ", as a picture and as steps."
+        @if book.guide.is_some() { "battles" }
+        @else if book.counts_eggs() { "eggs" }
+        @else { "catches and " (book.breed_word().many) } ", as a picture and as steps."
         span.formula {
             @for &example in examples {
                 a.button.small href=(asking(form, &[("target", &book[example].name)])) { (book[example].name) }
             }
         }
     };
-    empty("What do you want to breed?", advice)
+    empty(&format!("What do you want to {}?", book.verb_to_breed()), advice)
 }
 
 fn found(game: &Game, plans: &[Plan], form: &Form, keeper: Option<(&StableView, &Form)>) -> Markup {
@@ -167,7 +161,7 @@ fn one_plan(
                     a href=(asking(form, &[("fresh", "on")])) { "Breed one all the same" } "."
                 }
             }
-            @if !plan.is_optimal() && index == 0 && game.book.birth.consumes_parents { p.actions { (longer_search(form)) } }
+            @if !plan.is_optimal() && index == 0 && may_gain_from_time(&game.book, plan) { p.actions { (longer_search(form)) } }
             (plan_view::picture(game, plan))
             @if let Some((view, saving)) = keeper {
                 form.fields.keep method="post" action=(form.address("/plan", &[])) {
@@ -177,7 +171,7 @@ fn one_plan(
                     }
                     button.primary { "Save to " (view.stable.name) }
                 }
-            } @else if game.book.kind == Kind::Synthesis && index == 0 {
+            } @else if game.book.can_save_plans() && index == 0 {
                 p.aside {
                     "Plan from " a href="/stables" { "a stable of yours" } " to save it and tick it off."
                 }
@@ -204,6 +198,12 @@ fn opened(game: &Game, opening: &Opening, form: &Form, stable: Option<&StableVie
         Opening::Obtain(_) | Opening::Release(_) | Opening::Allow(_) => return None,
     };
     Some(asking(form, &changes))
+}
+
+/// Where parents live on, a plan stays above its bound however long the search is.
+fn may_gain_from_time(book: &Rulebook, plan: &Plan) -> bool {
+    book.uses_up_parents()
+        || plan.hatching.as_ref().is_some_and(|hatching| !hatching.is_no_dearer_than_any_tree)
 }
 
 fn longer_search(form: &Form) -> Markup {

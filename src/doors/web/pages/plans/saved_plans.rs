@@ -110,6 +110,18 @@ fn standing(saved: &SavedPlan) -> Markup {
     }
 }
 
+/// Leads to the form for an egg of a step's parents, once the stable has both.
+fn hatch_link(saved: &SavedPlan, position: usize) -> Markup {
+    let parents = saved.progress.current.steps[position]
+        .parents()
+        .map(|parent| saved.progress.animals[parent].as_ref());
+    html! {
+        @if let [Some(base), Some(mate)] = parents {
+            a.button.primary href=(links::breed(&saved.stable, [&base.tag, &mate.tag])) { "Record an egg" }
+        }
+    }
+}
+
 /// The form that ticks off what comes next. It names the plan's version, so that an old tab cannot tick off a
 /// step that it does not show.
 fn tick_form(saved: &SavedPlan, number: usize) -> Markup {
@@ -120,6 +132,10 @@ fn tick_form(saved: &SavedPlan, number: usize) -> Markup {
             @if number > saved.plan.plan.steps.len() {
                 button.primary { "Tick off the catch" }
                 span.faint { "This adds it to the stable." }
+            } @else if saved.plan.plan.hatching.is_some() {
+                (hatch_link(saved, number - 1))
+                button { "Simulate step " (number) }
+                span.faint { "The plan follows any egg that you record or add. A simulation invents one." }
             } @else {
                 button.primary { "Tick off step " (number) }
                 span.faint { "This records its catches and the birth in the stable." }
@@ -140,11 +156,16 @@ fn step_standing(
     if progress.is_open(position) {
         return match progress.number_to_tick() == Some(number) {
             true => ("next", html! { @if may_write { (tick_form(saved, number)) } }),
-            false => ("open", html! {}),
+            false => (
+                "open",
+                html! {
+                    @if may_write && progress.current.hatching.is_some() { p.actions { (hatch_link(saved, position)) } }
+                },
+            ),
         };
     }
-    let child =
-        progress.birth(position).and(progress.animals[progress.current.steps[position].offspring].as_ref());
+    let is_born = progress.birth(position).is_some() || progress.current.hatching.is_some();
+    let child = progress.animals[progress.current.steps[position].offspring].as_ref().filter(|_| is_born);
     let undoable = progress.steps_to_undo().find(|&(step, _)| may_write && step == position);
     let report = html! {
         @if let Some(child) = child { p { "Done: " (animal_link(child)) } } @else { p { "No longer needed." } }
@@ -191,6 +212,7 @@ async fn page(session: Session, id: &str, form: &Form) -> Answer {
     let here = links::saved_plan(saved.id);
     let problems = saved.problems();
     let all_plans = visit.session.plans().list_saved(&visit.view).await?;
+    let cheaper = visit.session.plans().cheaper_than(&saved).await?;
     let ending = html! { @if may_write { (catch_forms(&saved)) } };
     let content = html! {
         @if progress.is_done() {
@@ -201,6 +223,12 @@ async fn page(session: Session, id: &str, form: &Form) -> Answer {
                 @if progress.is_broken() && may_write {
                     p { "Put that right, undo a step, or choose “Plan again from here”." }
                 }
+            }
+        }
+        @if let Some(cheaper) = &cheaper {
+            form.notice.good method="post" action=(here) {
+                p { (saved.describe_cheaper(cheaper)) }
+                @if may_write { p { button.primary name="action" value="replan" { "Switch to it" } } }
             }
         }
         (notices(&saved.warnings))

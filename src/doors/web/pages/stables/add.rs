@@ -1,27 +1,33 @@
-//! Adding one animal after another.
+//! Adding one animal after another, or a typed list of them.
 
 use maud::{Markup, html};
 
 use super::{Visit, herd};
 use crate::app::animals::add::DefaultLevel;
-use crate::app::{LifeEdit, NewAnimal};
+use crate::app::{Error, LifeEdit, NewAnimal};
+use crate::domain::formats::roster;
+use crate::domain::game::Rulebook;
+use crate::domain::names::with_article;
 use crate::domain::stable::{Animal, Sex, Status};
+use crate::doors::web::field::stat_fields;
 use crate::doors::web::form::{Form, Posted, once};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, see_other};
-use crate::doors::web::parts::{noun, sexes};
+use crate::doors::web::pages::plans::plan_form::list_hint;
+use crate::doors::web::parts::{sexes, skills_label};
 
-const RARER: [&str; 7] = ["tag", "sire", "dam", "skills", "born", "caste", "enclosure"];
+const RARER: [&str; 13] =
+    ["hp", "mp", "atk", "def", "agl", "int", "tag", "sire", "dam", "skills", "born", "caste", "enclosure"];
 
-pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answer {
-    let animals = vec![NewAnimal {
+fn one_animal(visit: &Visit, form: &mut Form) -> NewAnimal {
+    NewAnimal {
         species: form.raw("species").into(),
         sex: form.sex("sex").unwrap_or(Sex::Unknown),
         tag: form.text("tag"),
         name: form.text("name"),
         level: form.number("level"),
         plus: form.number("plus"),
-        stats: Default::default(),
+        stats: form.stats(),
         skills: form.skills(&visit.view.game.book),
         inherited_skills: Vec::new(),
         status: Status::Active,
@@ -31,16 +37,45 @@ pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answ
         attributes: Vec::new(),
         caste: form.text("caste"),
         life: LifeEdit { enclosure: form.text("enclosure").map(Some), ..LifeEdit::default() },
-    }];
-    let stable = visit.view.stable.id.into();
+    }
+}
+
+fn listed_animals(visit: &Visit, form: &mut Form) -> Vec<NewAnimal> {
+    let entries =
+        roster::parse(visit.book(), form.raw("animals")).map_err(|reason| form.reject("animals", reason));
+    entries.into_iter().flatten().map(NewAnimal::from).collect()
+}
+
+/// Puts each mistake down to the list, and says which of its animals it is about.
+fn with_positions(mut error: Error) -> Error {
+    if let Error::Refused(mistakes) = &mut error {
+        for mistake in mistakes {
+            if let Some(position) = mistake.field.get(1).and_then(|position| position.parse::<usize>().ok()) {
+                mistake.message = format!("number {}: {}", position + 1, mistake.message);
+                mistake.field.truncate(1);
+            }
+        }
+    }
+    error
+}
+
+pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answer {
+    let is_list = form.all("animals").next().is_some();
+    let (animals, level) = match is_list {
+        true => (listed_animals(&visit, &mut form), DefaultLevel::Breeding),
+        false => (vec![one_animal(&visit, &mut form)], DefaultLevel::One),
+    };
     let key = form.key();
-    match form
-        .attempt(visit.session.animals().add(stable, animals, DefaultLevel::One, key.as_deref()))
-        .await?
-    {
+    let adding = async {
+        let added =
+            visit.session.animals().add(visit.view.stable.id.into(), animals, level, key.as_deref()).await;
+        added.map_err(|error| if is_list { with_positions(error) } else { error })
+    };
+    match form.attempt(adding).await? {
         Some(added) => {
-            let added = added.iter().map(|animal| ("added", animal.id.to_string()));
-            see_other(&links::with(&links::stable(&visit.view), added))
+            let first = added.first().map(|animal| ("added", animal.id.to_string()));
+            let more = (added.len() > 1).then(|| ("more", (added.len() - 1).to_string()));
+            see_other(&links::with(&links::stable(&visit.view), first.into_iter().chain(more)))
         }
         None => herd::page(&visit, asked, form).await,
     }
@@ -62,13 +97,17 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
     let species_hint = "Add others under Settings.";
     let species = form.field("species", "Species").suggest("species-names").required().focus(has_focus);
     let sex = form.field("sex", "Sex");
+    let rarer_names =
+        Vec::from_iter(RARER.into_iter().filter(|&name| name != "skills" || !book.counts_eggs()));
+    let skills = html! {
+        @if book.has_skills() { (form.field("skills", &skills_label(book)).suggest("skill-names").list()) }
+    };
     let rarer = html! {
         (form.field("tag", "Tag").placeholder("The next number").text())
-        (form.field("sire", "Sire's tag").text())
-        (form.field("dam", "Dam's tag").text())
-        @if visit.is_synthesis() {
-            (form.field("skills", "Skills").suggest("skill-names").list())
-        } @else {
+        (parent_fields(form, book))
+        @if !book.counts_eggs() { (skills) }
+        (stat_fields(form, book, ["", &format!(" {}", book.stat_word().one)]))
+        @if book.has_castes() {
             (form.field("born", "Born").placeholder("2024-05-31").text())
             (form.field("caste", "Caste").text())
             (form.field("enclosure", "Enclosure").text())
@@ -77,22 +116,39 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
     let fields = html! {
         .fields {
             @if book.own_species { (species.hint(species_hint).text()) } @else { (species.text()) }
-            @if visit.is_synthesis() {
+            @if book.has_two_sexes() {
                 (sex.required().select(sexes(book, "Choose")))
-                (form.field("level", "Level").placeholder(1).number())
-                (form.field("plus", "Plus").placeholder(0).number())
-            } @else {
+            } @else if book.has_sexes() {
                 (sex.select(sexes(book, "Unknown")))
             }
+            @if book.counts_eggs() { (skills) }
+            @if book.has_levels() { (form.field("level", "Level").placeholder(1).number()) }
+            @if book.has_plus() { (form.field("plus", "Plus").placeholder(0).number()) }
             (form.field("name", "Name").placeholder("Optional").text())
             button.primary { "Add" }
         }
-        (form.more("Tag, parents and more", &RARER, rarer))
+        (form.more("Tag, parents and more", &rarer_names, rarer))
     };
+    let hint = format!("One a line, or with commas between them. {}", list_hint(book));
+    let list =
+        html! { (form.field("animals", "List").hint(&hint).required().lines(6)) button { "Add them all" } };
     html! {
-        form.card method="post" action=(links::stable(&visit.view)) {
-            h2 { "Add " @if visit.is_synthesis() { "a " } @else { "an " } (noun(book)) }
-            (once()) (form.around(fields))
+        section.card {
+            h2 { "Add " (with_article(book.monster_word().one)) }
+            form method="post" action=(links::stable(&visit.view)) { (once()) (form.around(fields)) }
+            @if !book.has_castes() {
+                form method="post" action=(links::stable(&visit.view)) {
+                    (once())
+                    (form.more("Many at once", &["animals"], list))
+                }
+            }
         }
     }
+}
+
+/// Without sexes, the two parents are stored in the places of the sire and the dam.
+pub fn parent_fields(form: &Form, book: &Rulebook) -> Markup {
+    let [sire, dam] =
+        if book.has_sexes() { ["Sire's tag", "Dam's tag"] } else { ["A parent's tag", "The other's tag"] };
+    html! { (form.field("sire", sire).text()) (form.field("dam", dam).text()) }
 }

@@ -2,18 +2,19 @@
 
 use maud::{Markup, html};
 
-use super::Visit;
+use super::{Visit, birth_form};
 use crate::app::plans::IfNeeded;
-use crate::app::{self, AnimalFilter, AnimalOrder, AnimalRef, BirthOrder, Window};
+use crate::app::{self, AnimalFilter, AnimalOrder, AnimalRef, Pairing, Window};
 use crate::domain::names::{quote, sentence};
+use crate::domain::planner::eggs::wording;
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Status};
-use crate::doors::web::form::{Form, Posted, once};
+use crate::doors::web::form::{Form, Posted};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Failure, see_other};
 use crate::doors::web::pages::animals::birth_list;
 use crate::doors::web::parts::{
-    animal_link, capitalised, card, done, empty, fact, prospect_table, sexes, species_chip, table,
+    animal_link, capitalised, card, done, empty, fact, prospect_table, species_chip, table,
 };
 use crate::doors::web::query::{literal, query};
 
@@ -35,7 +36,7 @@ async fn parents(visit: &Visit, asked: &mut Form) -> Result<[Option<Animal>; 2],
 
 pub async fn show(visit: Visit, mut asked: Form) -> Answer {
     let parents = parents(&visit, &mut asked).await?;
-    page(&visit, &asked, &Form::blank(), parents).await
+    page(&visit, &mut asked, &Form::blank(), parents).await
 }
 
 pub async fn record(visit: Visit, mut asked: Form, Posted(mut form): Posted) -> Answer {
@@ -44,18 +45,10 @@ pub async fn record(visit: Visit, mut asked: Form, Posted(mut form): Posted) -> 
         // A refusal is shown at the top of the page, where the form that chooses a pair has its mistakes.
         return match asked.attempt(visit.session.births().undo(&birth, IfNeeded::Proceed)).await? {
             Some(_) => see_other(&links::with(&links::stable_tab(&visit.view, "breed"), [("undone", "on")])),
-            None => page(&visit, &asked, &Form::blank(), parents).await,
+            None => page(&visit, &mut asked, &Form::blank(), parents).await,
         };
     }
-    let order = BirthOrder {
-        levels: [form.number("baseLevel"), form.number("mateLevel")],
-        link: asked.has("link"),
-        sex: form.sex("sex"),
-        tag: form.text("tag"),
-        name: form.text("name"),
-        born: form.text("born"),
-        ..BirthOrder::default()
-    };
+    let order = birth_form::order(visit.book(), &asked, &mut form);
     let [base, mate] = parents.each_ref().map(|parent| Some(AnimalRef::from(parent.as_ref()?.id)));
     let key = form.key();
     if let Some(base) = base.filter(|_| asked.is_sound())
@@ -65,17 +58,18 @@ pub async fn record(visit: Visit, mut asked: Form, Posted(mut form): Posted) -> 
         let births = births.iter().map(|birth| ("birth", birth.id.to_string()));
         return see_other(&links::with(&links::stable_tab(&visit.view, "breed"), births));
     }
-    page(&visit, &asked, &form, parents).await
+    page(&visit, &mut asked, &form, parents).await
 }
 
-async fn page(visit: &Visit, asked: &Form, form: &Form, parents: [Option<Animal>; 2]) -> Answer {
+async fn page(visit: &Visit, asked: &mut Form, form: &Form, parents: [Option<Animal>; 2]) -> Answer {
     let session = &visit.session;
     let view = &visit.view;
     let filter = AnimalFilter { status: Some(Status::Active), ..AnimalFilter::default() };
     let active =
         session.animals().list(view, &filter, (AnimalOrder::Species, false), Window::first(OFFERED)).await?;
     let active = active.map(|(_, animal)| animal);
-    let mut query = if visit.is_synthesis() {
+    let book = visit.book();
+    let mut query = if !book.has_castes() {
         query!("stables/breedable", stable = visit.literal(), link = literal(asked.has("link")))
     } else {
         query!("stables/stable", stable = visit.literal())
@@ -84,14 +78,20 @@ async fn page(visit: &Visit, asked: &Form, form: &Form, parents: [Option<Animal>
         [Some(base), Some(mate)] => {
             let [a, b] = [base, mate].map(|parent| literal(parent.id.to_string()));
             query = query!("stables/pairing", base = a, mate = b, link = literal(asked.has("link")));
-            let trial = trial(visit, [base, mate], asked.has("link"), form.is_sound()).await?;
-            card("What they give", html! { (trial) (birth_form(visit, asked, form, base, Some(mate))) })
+            let pairing = session.pedigrees().pairing([base, mate], asked.has("link")).await?;
+            let trial = trial(visit, [base, mate], &pairing, form.is_sound()).await?;
+            let odds = birth_form::odds(visit, &pairing, asked)?;
+            let record = birth_form::show(visit, asked, form, base, Some((mate, &pairing)));
+            card("What they give", html! { (trial) (odds) (record) })
         }
-        [Some(base), None] if !visit.is_synthesis() && asked.is_sound() => {
+        [Some(base), None] if book.has_castes() && asked.is_sound() => {
             let note = "Some species need no mate. For any other, choose one above.";
-            card("Without a mate", html! { p.faint { (note) } (birth_form(visit, asked, form, base, None)) })
+            card(
+                "Without a mate",
+                html! { p.faint { (note) } (birth_form::show(visit, asked, form, base, None)) },
+            )
         }
-        _ if visit.is_synthesis() => breedable(visit, asked).await?,
+        _ if !book.has_castes() => breedable(visit, asked).await?,
         _ => {
             empty("Choose two parents", html! { "You will see the odds, and how inbred the young would be." })
         }
@@ -122,13 +122,17 @@ async fn newborn(visit: &Visit, asked: &Form) -> app::Result<Markup> {
     })
 }
 
+fn label_of(animal: &Animal) -> String {
+    match animal.game.book.counts_eggs() {
+        true => wording::label(&animal.game.book, &animal.to_string(), &animal.traits),
+        false => format!("{animal}{}", animal.traits.sex.symbol()),
+    }
+}
+
 fn chooser(visit: &Visit, asked: &Form, active: &app::Page<Animal>) -> Markup {
     let field = |name, label| {
         let field = asked.field(name, label);
-        let options = active
-            .items
-            .iter()
-            .map(|animal| (animal.tag.as_str(), format!("{animal}{}", animal.traits.sex.symbol())));
+        let options = active.items.iter().map(|animal| (animal.tag.as_str(), label_of(animal)));
         match active.has_next {
             true => field.placeholder("Its tag").text(),
             false => field.select([("", "Choose".into())].into_iter().chain(options)),
@@ -136,9 +140,10 @@ fn chooser(visit: &Visit, asked: &Form, active: &app::Page<Animal>) -> Markup {
     };
     let fields = html! {
         .fields {
-            (field("base", if visit.is_synthesis() { "Base" } else { "Parent" })) (field("mate", "Mate"))
+            (field("base", if visit.book().has_ordered_pairs() { "Base" } else { "Parent" })) (field("mate", "Mate"))
             button.primary { "Try this pair" }
-            @if visit.is_synthesis() { (asked.field("link", "Over the link cable").checkbox()) }
+            @if visit.book().has_link() {
+                (asked.field("link", "Over the link cable").checkbox()) }
         }
     };
     html! { form.card action=(links::stable_tab(&visit.view, "breed")) { (asked.around(fields)) } }
@@ -148,51 +153,33 @@ fn chooser(visit: &Visit, asked: &Form, active: &app::Page<Animal>) -> Markup {
 async fn trial(
     visit: &Visit,
     [base, mate]: [&Animal; 2],
-    link: bool,
+    pairing: &Pairing,
     names_obstacles: bool,
 ) -> app::Result<Markup> {
-    let pairing = visit.session.pedigrees().pairing([base, mate], link).await?;
     let kinship = visit.session.pedigrees().kinship([base, mate]).await?;
-    let certain =
-        pairing.outcomes.first().and_then(|outcome| outcome.species).filter(|_| visit.is_synthesis());
+    let book = &pairing.game.book;
+    let children = Vec::from_iter(
+        pairing.outcomes.iter().filter_map(|outcome| outcome.species).filter(|_| !book.has_castes()),
+    );
     Ok(html! {
         p.formula.large {
             (animal_link(base)) " + " (animal_link(mate))
-            @if let Some(child) = certain { " = " (species_chip(&pairing.game, child)) }
+            @for (position, &child) in children.iter().enumerate() {
+                @if position == 0 { " = " } @else { " or " }
+                (species_chip(&pairing.game, child))
+            }
         }
         dl.facts {
             (fact("They are", capitalised(&kinship.relationship)))
             (fact("Inbreeding of the young", percent(kinship.coefficient)))
         }
-        @if certain.is_none() && !pairing.outcomes.is_empty() {
+        @if book.has_castes() && !pairing.outcomes.is_empty() {
             (prospect_table(&pairing.game, &pairing.outcomes))
         }
         @if names_obstacles && !pairing.obstacles.is_empty() {
             .notice { @for obstacle in &pairing.obstacles { p { (sentence(obstacle)) } } }
         }
     })
-}
-
-fn birth_form(visit: &Visit, asked: &Form, form: &Form, base: &Animal, mate: Option<&Animal>) -> Markup {
-    let book = &visit.view.game.book;
-    let fields = html! {
-        .fields {
-            @if let Some(mate) = mate.filter(|_| visit.is_synthesis()) {
-                (form.field("baseLevel", "Base's level now").placeholder(base.traits.level).number())
-                (form.field("mateLevel", "Mate's level now").placeholder(mate.traits.level).number())
-            }
-            (form.field("sex", "Child's sex").select(sexes(book, "By chance")))
-            (form.field("name", "Child's name").placeholder("Optional").text())
-            (form.field("tag", "Child's tag").placeholder("The next number").text())
-            @if !visit.is_synthesis() { (form.field("born", "Born").placeholder("2024-05-31").text()) }
-            button.primary { "Record the birth" }
-        }
-        @if book.birth.consumes_parents { p.aside { "Both parents are used up. A birth can be undone." } }
-    };
-    let address = asked.address(&links::stable_tab(&visit.view, "breed"), &[]);
-    html! {
-        @if visit.may_write() { form.keep method="post" action=(address) { (once()) (form.around(fields)) } }
-    }
 }
 
 async fn breedable(visit: &Visit, asked: &Form) -> app::Result<Markup> {
@@ -205,11 +192,12 @@ async fn breedable(visit: &Visit, asked: &Form) -> app::Result<Markup> {
         found => found?,
     };
     if options.is_empty() {
-        let level = view.game.book.birth.min_level;
-        return Ok(empty(
-            "No pair is ready",
-            html! { "It takes a male and a female of level " (level) " or more." },
-        ));
+        let book = visit.book();
+        let advice = html! {
+            "It takes " @if book.has_sexes() { "a male and a female" } @else { "two " (book.monster_word().many) }
+            @if book.has_breeding_level() { " of level " (book.birth.min_level) " or more" } "."
+        };
+        return Ok(empty("No pair is ready", advice));
     }
     let owned = session.plans().library(view).await?;
     let path = links::stable_tab(view, "breed");
@@ -229,5 +217,6 @@ async fn breedable(visit: &Visit, asked: &Form) -> app::Result<Markup> {
             }
         }
     };
-    Ok(card("What can be bred right now", table("Ready pairs", &["Gives", "Base", "Mate", "Pair"], rows)))
+    let first = if visit.book().has_ordered_pairs() { "Base" } else { "Parent" };
+    Ok(card("What can be bred right now", table("Ready pairs", &["Gives", first, "Mate", "Pair"], rows)))
 }

@@ -45,7 +45,7 @@ pub async fn advance(visit: Visit, Posted(mut form): Posted) -> Answer {
 async fn page(visit: &Visit, asked: &Form, form: &Form) -> Answer {
     let session = &visit.session;
     let view = &visit.view;
-    if visit.is_synthesis() {
+    if !visit.book().passes_days() {
         return Err(Failure::not_found("no days pass in this game"));
     }
     let cursor = |(day, id): (&str, &str)| day.parse::<i64>().ok().zip(id.parse::<EventId>().ok());

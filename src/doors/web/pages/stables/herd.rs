@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::{Visit, add};
 use crate::app::{self, AnimalCursor, AnimalFilter, AnimalOrder, Window};
-use crate::domain::names::counted;
+use crate::domain::breeding::chosen::held_skills;
+
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Status};
 use crate::doors::web::field::name_lists;
@@ -12,7 +13,8 @@ use crate::doors::web::form::{Form, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::Answer;
 use crate::doors::web::parts::{
-    animal_link, done, empty, noun, pager, sex_mark, sexes, species_chip, status_word, table_with,
+    animal_link, done, empty, pager, sex_mark, sexes, skill_chips, skills_label, species_chip, status_word,
+    table_with,
 };
 use crate::doors::web::query::{literal, query, word};
 
@@ -77,17 +79,18 @@ pub async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer {
     let everyone = AnimalFilter::default();
     let is_empty =
         session.animals().list(view, &everyone, Default::default(), Window::first(1)).await?.items.is_empty();
+    let more_added = asked.raw("more").parse::<usize>().ok();
     let added = visit.animals(Vec::from_iter(asked.raw("added").parse().ok())).await?.into_values().next();
     let adding = add::prefilled(visit, adding, added.as_ref());
     let content = html! {
-        @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) })) }
+        @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) @if let Some(more) = more_added { " and " (more) " more" } })) }
         @if visit.may_write() {
             (add::form(visit, &adding, adding.is_sound() && (is_empty || added.is_some())))
         }
         @if is_empty {
             (empty("Nobody lives here yet", html! {
                 @if visit.may_write() {
-                    "Add the first " (noun(&view.game.book)) " above, or "
+                    "Add the first " (visit.book().monster_word().one) " above, or "
                     a href=(links::stable_tab(view, "import")) { "upload a spreadsheet" } "."
                 } @else {
                     "Its owner has added no animals."
@@ -119,7 +122,7 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
     let filters = html! {
         (asked.field("name", "Name has").text())
         (asked.field("species", "Of the species").suggest("species-names").text())
-        (asked.field("sex", "Of the sex").select(sexes(book, "Any")))
+        @if book.has_sexes() { (asked.field("sex", "Of the sex").select(sexes(book, "Any"))) }
         (asked.field("status", "Status").select(statuses))
         @for name in ["sort", "descending"] { (hidden(name, asked.raw(name))) }
         button { "Filter" }
@@ -132,7 +135,7 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
     html! {
         .heading {
             h2 {
-                (counted(animals.map_or(0, |page| page.total), noun(book), &format!("{}s", noun(book))))
+                (book.monster_word().counted(animals.map_or(0, |page| page.total)))
                 @if !asked.has("status") { " at hand" }
             }
             a.button.small href=(links::export(&visit.view)) { "Export CSV" }
@@ -151,6 +154,9 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
 }
 
 fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
+    let book = visit.book();
+    // Where skills are not learned, they are what tells two of a species apart, and inbreeding plays no part.
+    let shows_skills = book.has_chosen_skills() || book.counts_eggs();
     let heading = |sort: &str, label: &str| {
         let direction = if asked.has("descending") { "descending" } else { "ascending" };
         let direction = (asked.raw("sort") == sort).then_some(direction);
@@ -162,13 +168,13 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
     };
     let headings = html! {
         (heading("tag", "Tag")) (heading("name", "Name"))
-        (heading("species", "Species")) (heading("sex", "Sex"))
-        @if visit.is_synthesis() {
-            th scope="col" { "Level" } th scope="col" { "Plus" }
-        } @else {
-            (heading("born", "Born"))
-        }
-        (heading("inbreeding", "Inbreeding")) (heading("status", "Status"))
+        (heading("species", "Species")) @if book.has_sexes() { (heading("sex", "Sex")) }
+        @if book.has_levels() { th scope="col" { "Level" } }
+        @if book.has_plus() { th scope="col" { "Plus" } }
+        @if shows_skills { th scope="col" { (skills_label(book)) } }
+        @if book.has_castes() { (heading("born", "Born")) }
+        @if !shows_skills { (heading("inbreeding", "Inbreeding")) }
+        (heading("status", "Status"))
     };
     let rows = html! {
         @for (_, animal) in &page.items {
@@ -177,13 +183,14 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
                 th scope="row" { a href=(address) { "#" (animal.tag) } }
                 td { @if let Some(name) = &animal.name { a href=(address) { (name) } } }
                 td { (species_chip(&animal.game, traits.species)) }
-                td.unbroken { (traits.sex) span aria-hidden="true" { (sex_mark(Some(traits.sex))) } }
-                @if visit.is_synthesis() {
-                    td { (traits.level) } td { "+" (traits.plus) }
-                } @else {
-                    td.unbroken { @if let Some(born) = animal.born { (born) } }
+                @if book.has_sexes() {
+                    td.unbroken { (traits.sex) span aria-hidden="true" { (sex_mark(Some(traits.sex))) } }
                 }
-                td { (percent(animal.inbreeding)) }
+                @if book.has_levels() { td { (traits.level) } }
+                @if book.has_plus() { td { "+" (traits.plus) } }
+                @if shows_skills { td { (skill_chips(&animal.game, held_skills(&animal.game.book, traits))) } }
+                @if book.has_castes() { td.unbroken { @if let Some(born) = animal.born { (born) } } }
+                @if !shows_skills { td { (percent(animal.inbreeding)) } }
                 td { span.badge.good[animal.status == Status::Active] { (status_word(animal.status)) }
                     @if let Some(place) = visit.view.stable.playthrough.place_of(animal.id).filter(|_| animal.status == Status::Active) {
                         " " span.faint { (place.as_str()) }

@@ -8,7 +8,9 @@ use maud::{Markup, html};
 use super::{Visit, save};
 use crate::app::{ImportOrder, ImportReport};
 use crate::domain::formats::battery_save;
-use crate::domain::formats::studbook::{DateOrder, ImportOption, MAX_BYTES, OptionNames, Options};
+use crate::domain::formats::studbook::{
+    DateOrder, ImportOption, MAX_BYTES, OptionNames, Options, Vocabulary,
+};
 use crate::doors::web::field::name_lists;
 use crate::doors::web::form::{Form, MAX_FIELDS};
 use crate::doors::web::page::{Answer, Failure};
@@ -126,6 +128,7 @@ pub async fn upload(visit: Visit, headers: HeaderMap, upload: Multipart) -> Answ
         return upload_save(&visit, form, file.bytes).await;
     }
     let options = Options {
+        vocabulary: None,
         columns: form.list("columns"),
         rename: form.list("rename"),
         unknown: form.list("unknown"),
@@ -216,6 +219,7 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
     let takes_saves = battery_save::can_be_read_for(&visit.view.game.book);
     let (title, kinds) = match takes_saves {
         true => ("Upload a save or a studbook", "Battery save, CSV or Excel file"),
+        false if !visit.book().has_castes() => ("Upload a spreadsheet", "CSV or Excel file"),
         false => ("Upload a studbook", "CSV or Excel file"),
     };
     let fields = html! {
@@ -231,8 +235,19 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
         }
         p.actions { button.primary { "Upload" } }
     };
-    let headings =
-        if visit.is_synthesis() { "id,species,sex,level,plus,name" } else { "id,species,sire,dam,sex,born" };
+    let book = visit.book();
+    let has_vocabulary = Vocabulary::of(book).is_some();
+    let own_columns = [
+        (true, "id,species"),
+        (book.has_sexes(), "sex"),
+        (book.has_levels(), "level"),
+        (book.has_plus(), "plus"),
+        (has_vocabulary && book.has_skills(), book.skill_word().many),
+        (true, "name"),
+    ];
+    let own_columns =
+        Vec::from_iter(own_columns.into_iter().filter(|(has, _)| *has).map(|(_, heading)| heading)).join(",");
+    let headings = if book.has_castes() { "id,species,sire,dam,sex,born" } else { &own_columns };
     let content = html! {
         @if let Some(outcome) = outcome { (outcome) }
         .columns {
@@ -249,6 +264,12 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
                 }
                 p { "The first row of a table has headings, in any order:" }
                 pre tabindex="0" { (headings) }
+                @if has_vocabulary {
+                    p {
+                        "The id may be left out, and " (book.skill_word().many) " may be in one cell or in several "
+                        "columns. So another tool's CSV export reads as it is, and a later one adds only who is new."
+                    }
+                }
                 p {
                     "Other columns are kept as notes. An "
                     a href=(links::stable_tab(&visit.view, "animals")) { "export" }

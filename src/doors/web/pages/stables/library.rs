@@ -6,7 +6,7 @@ use super::Visit;
 use crate::app::plans::had_and_missing;
 use crate::domain::game::{Game, SpeciesIx};
 use crate::domain::planner::effort::wording::battle_count;
-use crate::domain::planner::{Objective, Plan};
+use crate::domain::planner::{Objective, Plan, rounded};
 use crate::doors::web::form::Form;
 use crate::doors::web::links;
 use crate::doors::web::page::Answer;
@@ -35,7 +35,10 @@ pub async fn show(visit: Visit, mut asked: Form) -> Answer {
         form action=(links::stable_tab(view, "library")) data-tidy { (asked.around(fields)) }
         @if let Some((plans, is_proven)) = &cheapest {
             @if plans.is_empty() { p.faint { "No missing species was found within reach." } } @else { (cheapest_table(&visit, &asked, plans)) }
-            @if !is_proven { p.aside { "The time ran out, so another species may be cheaper." } }
+            @if !is_proven { p.aside {
+                    @if game.book.uses_up_parents() { "The time ran out, so another species may be cheaper." }
+                    @else { "It is not proven that no other species is cheaper." }
+                } }
         }
     };
     let content = html! {
@@ -59,14 +62,31 @@ fn cheapest_table(visit: &Visit, asked: &Form, plans: &[Plan]) -> Markup {
             @let changes = [("bred", ""), ("stable", &visit.id()), ("target", &game.book[species].name)];
             tr {
                 td { (species_chip(game, species)) }
-                td { @if let Some(effort) = plan.effort { (battle_count(effort)) } @else { "–" } }
+                @if game.book.guide.is_some() {
+                    td { @if let Some(effort) = plan.effort { (battle_count(effort)) } @else { "–" } }
+                }
+                @if let Some(eggs) = plan.expected_eggs() { td { (rounded(eggs)) } }
                 td { (plan.steps.len()) }
                 td { (plan.catch_count()) }
                 td { a.button.small href={ (asked.address("/plan", &changes)) "#answer" } { "Plan" } }
             }
         }
     };
-    table("Cheapest next", &["Species", "Battles", "Breeds", "Catches", "Way"], rows)
+    let book = &game.book;
+    let breeds = capitalised(book.breed_word().many);
+    let headings = [
+        (true, "Species"),
+        (book.guide.is_some(), "Battles"),
+        (book.counts_eggs(), "Eggs"),
+        (true, &breeds),
+        (true, "Catches"),
+        (true, "Way"),
+    ];
+    table(
+        "Cheapest next",
+        &Vec::from_iter(headings.into_iter().filter(|(has, _)| *has).map(|(_, heading)| heading)),
+        rows,
+    )
 }
 
 fn by_family(game: &Game, species: &[SpeciesIx]) -> Markup {

@@ -43,11 +43,11 @@ async fn page(session: &Session, asked: &Form, form: Form) -> Answer {
     let published = session.stables().list_published(window("published")).await?;
     let own = with_counts(session, own).await?;
     let published = with_counts(session, published).await?;
-    let games = session.games().list().await?;
+    let games = session.games().titles().await?;
     let fields = html! {
         .fields {
             (form.field("name", "Name").required().text())
-            (form.field("game", "Game").select(games.iter().map(|game| (&game.slug, &game.book.name))))
+            (form.field("game", "Game").select(games.iter().map(|game| (&game.slug, &game.name))))
         }
         button.primary.wide { "Create the stable" }
     };

@@ -1,6 +1,7 @@
 //! What the pages of one stable share.
 
 pub mod add;
+mod birth_form;
 pub mod breed;
 pub mod days;
 pub mod herd;
@@ -18,12 +19,12 @@ use axum::http::request::Parts;
 use maud::{Markup, html};
 
 use crate::app::{self, Session, StableView};
-use crate::domain::game::Kind;
+use crate::domain::game::Rulebook;
 use crate::domain::ids::AnimalId;
 use crate::domain::stable::Animal;
 use crate::doors::web::links;
 use crate::doors::web::page::{Failure, Page, Section};
-use crate::doors::web::parts::{capitalised, noun, tabs};
+use crate::doors::web::parts::{capitalised, tabs};
 use crate::doors::web::query::literal;
 
 /// A caller in a stable that they may read. As an extractor, it is the one in the path.
@@ -63,8 +64,8 @@ impl Visit {
         literal(self.id())
     }
 
-    pub fn is_synthesis(&self) -> bool {
-        self.view.game.book.kind == Kind::Synthesis
+    pub fn book(&self) -> &Rulebook {
+        &self.view.game.book
     }
 
     /// Whether to offer forms that change it. The app decides whether a change is made.
@@ -105,13 +106,14 @@ impl Visit {
         let is_own = self.session.owns(&view.stable);
         let owner = if is_own { None } else { Some(self.session.stables().owner_of(view).await?) };
         let simulated_from = self.session.studbooks().simulated_from(view).await?;
-        let animals = capitalised(noun(&view.game.book)) + "s";
+        let book = self.book();
+        let [animals, breed] = [book.monster_word().many, book.verb_to_breed()].map(capitalised);
         let all = [
             ("", animals.as_str(), true),
-            ("breed", "Breed", true),
-            ("plans", "Plans", self.is_synthesis()),
-            ("library", "Library", self.is_synthesis()),
-            ("days", "Days", !self.is_synthesis()),
+            ("breed", breed.as_str(), true),
+            ("plans", "Plans", book.can_save_plans()),
+            ("library", "Library", !book.has_castes()),
+            ("days", "Days", book.passes_days()),
             ("import", "Import", may_write),
             ("settings", "Settings", is_own),
         ];

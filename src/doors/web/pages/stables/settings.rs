@@ -126,7 +126,7 @@ async fn page(visit: &Visit, form: &Form, deleting: &Form, is_saved: bool) -> An
             @if !book.editions.is_empty() {
                 (form.field("edition", "Edition").select_name("Any", &book.editions))
             }
-            @if !visit.is_synthesis() { (form.field("populationLimit", "Population limit").number()) }
+            @if book.passes_days() { (form.field("populationLimit", "Population limit").number()) }
             @if book.own_species {
                 (form.field("species", "Species to add").hint("With commas between them.").list())
             }

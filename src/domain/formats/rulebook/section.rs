@@ -1,13 +1,12 @@
-//! Writes a rulebook's `[guide]`, with a line for each item of a long list. serde reads it.
+//! Writes a part of a rulebook that serde reads, with a line for each item of a long list.
 
 use std::fmt::{self, Write};
 
+use serde::Serialize;
 use toml::{Table, Value};
 
-use crate::domain::game::guide::GuideFacts;
-
-pub fn write(out: &mut impl Write, facts: &GuideFacts) -> fmt::Result {
-    section(out, "guide", &Table::try_from(facts).map_err(|_| fmt::Error)?)
+pub fn write(out: &mut impl Write, path: &str, part: &impl Serialize) -> fmt::Result {
+    section(out, path, &Table::try_from(part).map_err(|_| fmt::Error)?)
 }
 
 fn section(out: &mut impl Write, path: &str, table: &Table) -> fmt::Result {

@@ -1,13 +1,16 @@
 //! The reference cases, beside the reference solvers.
 
 use serde_json::Value;
-use support::{Backend, Database, effort_cases, effort_input, plan_cases, plan_input, reference_data};
+use support::{
+    Backend, Database, effort_cases, effort_input, game_cases, game_input, plan_cases, plan_input,
+    reference_data,
+};
 
 use crate::timing::median;
 use crate::{most, reference, timed};
 
 /// `kinds`, `ours` and `theirs` have an item for each case. The table has a row for each kind.
-fn print_table(kinds: &[&str], ours: &[f64], theirs: &[f64]) {
+pub fn print_table(kinds: &[&str], ours: &[f64], theirs: &[f64]) {
     println!(
         "| Cases | Count | broodbook, median | slowest | Reference, median | Median ratio | Least ratio |\n|---|---|---|---|---|---|---|"
     );
@@ -72,4 +75,24 @@ pub fn by_effort() {
     };
     let kinds = Vec::from_iter(cases.iter().map(kind));
     print_table(&kinds, &ours, &reference::BY_EFFORT.time(&database, &cases));
+}
+
+pub fn with_offers() {
+    if reference_data().is_none() {
+        return println!("offers: skipped, because BROODBOOK_REFERENCE_DATA is not set");
+    }
+    let database = Database::new(Backend::Sqlite);
+    let server = database.serve();
+    let cases = game_cases("dqm3");
+    let time_case = |(number, case): (usize, &Value)| {
+        let (seconds, cost, is_proven) =
+            timed(&server, &game_input(&server, "dqm3", case, &format!("case {number}")));
+        assert!(is_proven && cost.as_f64() == case["cost"].as_f64(), "case {number}");
+        seconds
+    };
+    let ours: Vec<f64> = cases.iter().enumerate().map(time_case).collect();
+    let theirs = reference::time_file("dqm3/reference/dqm3.py", &database, &cases);
+    let kinds =
+        Vec::from_iter(cases.iter().map(|case| if case["cost"].is_null() { "no plan" } else { "a plan" }));
+    print_table(&[kinds, vec!["all"; cases.len()]].concat(), &ours.repeat(2), &theirs.repeat(2));
 }

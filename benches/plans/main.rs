@@ -1,10 +1,11 @@
 //! Times plans through the real server on loopback. `docs/benchmarks.md` has the method and figures.
 //!
-//! `cargo bench --bench plans -- NAME` runs one part: `cases`, `effort`, `hard` or `scale`.
+//! `cargo bench --bench plans -- NAME` runs one part: `cases`, `effort`, `offers`, `eggs`, `hard` or `scale`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 mod cases;
+mod eggs;
 mod hard;
 mod reference;
 mod scale;
@@ -30,6 +31,8 @@ fn main() {
         ("scale", scale::run as fn()),
         ("cases", cases::by_steps),
         ("effort", cases::by_effort),
+        ("offers", cases::with_offers),
+        ("eggs", eggs::run),
         ("hard", hard::run),
     ] {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {

@@ -18,16 +18,38 @@ pub struct Solver {
 }
 
 pub const BY_STEPS: Solver = Solver {
-    script: "optimum.py",
+    script: "dwm2/reference/optimum.py",
     patience: Duration::from_secs(10),
     seconds_in: |line| line.split('\t').nth(3)?.parse().ok(),
 };
 
 pub const BY_EFFORT: Solver = Solver {
-    script: "effort.py",
+    script: "dwm2/reference/effort.py",
     patience: Duration::from_secs(60),
-    seconds_in: |line| serde_json::from_str::<Value>(line).ok()?["seconds"].as_f64(),
+    seconds_in: seconds_in_json,
 };
+
+fn seconds_in_json(line: &str) -> Option<f64> {
+    serde_json::from_str::<Value>(line).ok()?["seconds"].as_f64()
+}
+
+/// The seconds of each case by the clock of a solver that takes a whole file. It does the first case twice, so that
+/// its start-up and compilation are not counted.
+pub fn time_file(script: &str, database: &Database, cases: &[Value]) -> Vec<f64> {
+    let file = database.path("cases.jsonl");
+    std::fs::write(&file, String::from_iter(cases[..1].iter().chain(cases).map(|case| format!("{case}\n"))))
+        .unwrap();
+    let output = python(script, database).arg(file).stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success(), "the reference needs numba and scipy");
+    String::from_utf8(output.stdout).unwrap().lines().skip(1).filter_map(seconds_in_json).collect()
+}
+
+fn python(script: &str, database: &Database) -> Command {
+    let mut command = Command::new("python3");
+    command.arg(reference_data().unwrap().join(script));
+    command.env("NUMBA_CACHE_DIR", database.path("numba")).env("PYTHONDONTWRITEBYTECODE", "1");
+    command
+}
 
 impl Solver {
     /// The seconds of each case, by the solver's own clock.
@@ -52,13 +74,10 @@ struct Run {
 
 impl Run {
     fn start(solver: Solver, database: &Database) -> Self {
-        let mut process = Command::new("python3")
-            .arg(reference_data().unwrap().join("dwm2/reference").join(solver.script))
+        let mut process = python(solver.script, database)
             .arg("/dev/stdin")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .env("NUMBA_CACHE_DIR", database.path("numba"))
-            .env("PYTHONDONTWRITEBYTECODE", "1")
             .spawn()
             .unwrap();
         let (sender, lines) = channel();

@@ -48,7 +48,7 @@ fn generated_game(species: usize, families: usize, below: &mut impl FnMut(usize)
     text
 }
 
-fn peak_megabytes(server: &Server) -> String {
+pub fn peak_megabytes(server: &Server) -> String {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap_or_default();
     let kilobytes = status
         .lines()

@@ -33,6 +33,7 @@ mod games;
 mod http;
 mod kinship;
 mod lineage;
+mod mechanics;
 mod plans;
 mod reference;
 mod release;
@@ -63,6 +64,7 @@ fn main() {
         GROUPS,
         discord::GROUPS,
         http::GROUPS,
+        mechanics::GROUPS,
         plans::GROUPS,
         reference::GROUPS,
         release::GROUPS,

@@ -62,3 +62,21 @@ pub fn plan_input(server: &Server, case: &Value, stable: &str) -> Value {
         "combine": false,
     })
 }
+
+/// The cases of `dqm3` or `palworld`.
+pub fn game_cases(game: &str) -> Vec<Value> {
+    cases(&format!("{game}/plan-cases.jsonl"))
+}
+
+/// As [`plan_input`], for one of the [`game_cases`].
+pub fn game_input(server: &Server, game: &str, case: &Value, stable: &str) -> Value {
+    let animal = |own: &Value| {
+        let sex = if own["sex"] == "F" { "FEMALE" } else { "MALE" };
+        json!({ "tag": own["name"], "species": own["species"], "sex": sex, "level": 10, "skills": own["skills"] })
+    };
+    server.change("stableCreate", json!({ "name": stable, "game": game }), "");
+    server.add(stable, all(&case["stable"]).iter().map(animal).collect());
+    // A case that does not speak of places has no catches.
+    let habitats = case.get("places").cloned().unwrap_or(json!([]));
+    json!({ "target": case["target"], "stable": stable, "habitats": habitats, "skills": case["skills"], "maxOtherSkills": case["max_other_skills"] })
+}

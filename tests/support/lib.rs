@@ -14,7 +14,10 @@ use sqlx::migrate::Migrator;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 
-pub use self::cases::{effort_cases, effort_input, plan_cases, plan_input, reference_data, reference_rows};
+pub use self::cases::{
+    effort_cases, effort_input, game_cases, game_input, plan_cases, plan_input, reference_data,
+    reference_rows,
+};
 pub use self::herds::{Random, herd};
 pub use self::json::{Json, all};
 pub use self::peers::{behind_tls, eventually, fake_peer};

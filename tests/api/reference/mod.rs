@@ -1,5 +1,6 @@
 //! Compares the service with data from outside the project.
 
+pub mod more_games;
 pub mod pedigrees;
 pub mod play;
 pub mod raws;
@@ -16,6 +17,7 @@ use crate::plans::{play, playable_plan};
 
 pub const GROUPS: &[crate::Group] = &[
     ("reference", TESTS, crate::BOTH),
+    ("reference::more_games", more_games::TESTS, crate::SQLITE),
     ("reference::pedigrees", pedigrees::TESTS, crate::BOTH),
     ("reference::play", play::TESTS, crate::BOTH),
     ("reference::raws", raws::TESTS, crate::BOTH),

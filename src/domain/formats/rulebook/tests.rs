@@ -62,7 +62,7 @@ bred_from = [{ base = "carp", mate = "pike" }]
             "line 8: the skills that A comes from form a loop",
             "line 9: the skills that B comes from form a loop",
             r#"line 11: there is no family named "fsh"; did you mean fish?"#,
-            r#"line 12: unknown key "colour"; expected family, found_in, places, growth, female_percent, max_level, skills, bred_from or doubtful"#,
+            r#"line 12: unknown key "colour"; expected family, found_in, places, growth, female_percent, max_level, skills, bred_from, doubtful, rank, about or power"#,
             r#"line 13: there is no edition named "Gold""#,
             r#"line 15: there is no species named "Crap"; did you mean Carp?"#,
             r#"line 16: the key "base" is missing"#,

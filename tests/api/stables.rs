@@ -59,8 +59,8 @@ fn bad_settings_are_all_named(database: &Database) {
         ]
     );
     assert_eq!(
-        server.refusal("stableCreate", json!({ "name": "x", "game": "dwm3" })),
-        ["NOT_FOUND game: there is no game named \"dwm3\"; did you mean dwm2?"]
+        server.refusal("stableCreate", json!({ "name": "x", "game": "ddwm2" })),
+        ["NOT_FOUND game: there is no game named \"ddwm2\"; did you mean dwm2?"]
     );
     assert_eq!(
         server.refusal("stableDelete", json!({ "stable": "\u{0}" })),

@@ -172,7 +172,7 @@ pub const COMMANDS: &[Command] = &[
     private(Verb::ShowPlans, "plans show", "List your saved plans, or carry on with one", &[
         optional("plan", SAVED_PLAN, "The plan to carry on with"),
     ]),
-    private(Verb::Replan, "plans replan", "Work a saved plan out again from your stable as it is now", &[
+    private(Verb::Replan, "plans replan", "Work a saved plan out again from your stable", &[
         required("plan", SAVED_PLAN, "The plan"),
     ]),
     private(Verb::DeletePlan, "plans delete", "Delete a saved plan", &[
@@ -229,7 +229,7 @@ pub const COMMANDS: &[Command] = &[
         LINK,
         PRIVATE,
     ]),
-    public(Verb::Odds, "odds", "See how often an egg of two of yours has what you want, where skills pass by chance", &[
+    public(Verb::Odds, "odds", "See the odds of an egg", &[
         required("base", ACTIVE_ANIMAL, "One parent"),
         required("mate", ACTIVE_ANIMAL, "The other parent"),
         optional("skills", SKILLS, "Skills that the egg must have, with commas between them"),

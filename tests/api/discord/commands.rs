@@ -205,5 +205,5 @@ fn a_natural_game_has_odds_and_no_levels(database: &Database) {
     chat.say(member, "kinship", json!({ "first": "3", "second": "4" })).says("25%").says("Common ancestors");
     chat.say(member, "stable remove", json!({ "monsters": "1, 3" }))
         .says("stay in the pedigree**\n**\\[1\\]** Animal ♀, retired");
-    chat.list(member).says("2 monsters");
+    chat.list(member).says("2 animals");
 }

@@ -93,14 +93,14 @@ fn a_redelivered_interaction_acts_once(database: &Database) {
     let first = chat.written(&breed, 0).says("Animal is born").text();
 
     chat.restart(database);
-    for (payload, answer) in [(&add, "Added 2 monsters"), (&breed, &first)] {
+    for (payload, answer) in [(&add, "Added 2 animals"), (&breed, &first)] {
         let writes = chat.discord.change(|world| world.exchanges[&payload.text("token")].written.len());
         chat.deliver(payload);
         chat.written(payload, writes).says(answer);
     }
-    chat.list(ASKER).says("3 monsters");
+    chat.list(ASKER).says("3 animals");
     chat.say(ASKER, "breed", json!({ "base": "2", "mate": "1" })).says("Animal is born");
-    chat.list(ASKER).says("4 monsters");
+    chat.list(ASKER).says("4 animals");
 }
 
 fn old_answers_are_forgotten(database: &Database) {

@@ -28,13 +28,13 @@ fn registration_sends_every_command(database: &Database) {
     let (is_done, output) = run(&mut command(database, &discord, &["discord", "register"]));
     assert!(
         is_done
-            && output.contains("Registered 12 commands")
+            && output.contains("Registered 13 commands")
             && output.contains(&format!("client_id={APPLICATION}")),
         "{output}"
     );
     let commands = discord.change(|world| world.commands.clone());
     let names = [
-        "monster", "pair", "plan", "breed", "pedigree", "kinship", "check", "game", "token", "help", "plans",
+        "monster", "pair", "plan", "breed", "odds", "pedigree", "kinship", "check", "game", "token", "help", "plans",
         "stable",
     ];
     assert_eq!(commands.at("*.name"), json!(names));

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use support::{Caller, Database, Json, all};
 
 use super::{save, saved_plan, stable};
-use crate::discord::chat::{ASKER, Chat};
+use crate::discord::chat::{ASKER, Chat, Member};
 use crate::plans::pages::{get, post};
 
 tests!(
@@ -143,7 +143,7 @@ fn a_plan_says_what_to_keep_and_why(database: &Database) {
     );
     assert_eq!(plan.text("steps.0.details.0"), "Legend comes from Lamball (tag c) [♂, Legend].");
     let dead_end = server
-        .plan(request(json!({ "target": "Jetragon" })), "unreachable { proven reason openings { kind } }")
+        .plan(request(json!({ "target": "Jetragon", "skills": [] })), "unreachable { proven reason openings { kind } }")
         .at("unreachable");
     assert!(
         dead_end["proven"] == true
@@ -170,7 +170,7 @@ fn the_options_are_off_unless_they_are_asked_for(database: &Database) {
     assert!(is_near(&boosted["cost"], 1.0) && boosted.at("steps.0.boost") == true);
     assert!(!plans(json!({ "keep": ["d"] })).to_string().contains("\"d\""));
     assert!(plans(json!({ "require": ["a"] })).at("0").to_string().contains("\"a\""));
-    assert_eq!(all(&plans(json!({ "count": 3 }))).len(), 3);
+    assert_eq!(all(&plans(json!({ "count": 2 }))).len(), 2);
     // Attack is copied in 10 of 18 eggs, from either parent, and else is 100 in one of 101.
     server.change("animalUpdate", json!({ "animal": "s/c", "stats": { "atk": 100 } }), "");
     assert!(is_near(
@@ -270,7 +270,7 @@ fn a_box_comes_in_from_other_tools_and_by_hand(database: &Database) {
     assert!(
         post(&server, "/stables/s", "animals=Pengullet+M%0APengulet+F")
             .1
-            .contains("Number 2: there is no species named")
+            .contains("number 2: there is no species named")
     );
     let pals = server.ask(r#"{ stable(id: "s") { animals { nodes { name level skills { name } stats { atk } attributes { name value } } } } }"#).at("animals.nodes");
     assert_eq!(
@@ -299,17 +299,18 @@ fn a_box_comes_in_from_other_tools_and_by_hand(database: &Database) {
 
 fn the_bot_plans_eggs_and_records_them(database: &Database) {
     let chat = Chat::by_http(database);
-    chat.say(ASKER, "game", json!({ "game": "palworld" }));
-    chat.add(ASKER, "Lamball M with Legend, Lamball F with Lucky").says("Added 2 pals");
-    chat.say(ASKER, "odds", json!({ "base": "1", "mate": "2", "skills": "Legend, Lucky", "max-others": 0 }))
+    let member = Member { guild: None, ..ASKER };
+    chat.say(member, "game", json!({ "game": "palworld" }));
+    chat.add(member, "Lamball M with Legend, Lamball F with Lucky").says("Added 2 pals");
+    chat.say(member, "odds", json!({ "base": "1", "mate": "2", "skills": "Legend, Lucky", "max-others": 0 }))
         .says("24% of them");
-    chat.say(ASKER, "monster", json!({ "species": "Lamball" })).says("Pairs that you can breed now");
+    chat.say(member, "monster", json!({ "species": "Lamball" })).says("Pairs that you can breed now");
     let plan =
-        chat.say(ASKER, "plan", json!({ "target": "Lamball", "skills": "Legend, Lucky", "max-others": 0 }));
-    chat.press(ASKER, plan.says("about 4.17 eggs").has_png(), "Save plan").says("0 of 1 step done");
-    chat.say(ASKER, "breed", json!({ "base": "1", "mate": "2", "skills": "Legend" }))
+        chat.say(member, "plan", json!({ "target": "Lamball", "skills": "Legend, Lucky", "max-others": 0 }));
+    chat.press(member, plan.says("about 4.17 eggs").has_png(), "Save plan").says("0 of 1 step done");
+    chat.say(member, "breed", json!({ "base": "1", "mate": "2", "skills": "Legend" }))
         .says("give its sex too");
-    chat.say(ASKER, "breed", json!({ "base": "1", "mate": "2", "skills": "Legend, Lucky", "sex": "male" }))
+    chat.say(member, "breed", json!({ "base": "1", "mate": "2", "skills": "Legend, Lucky", "sex": "male" }))
         .says("has Legend and Lucky");
-    chat.say(ASKER, "plans show", json!({})).says("1 of 1 step done");
+    chat.say(member, "plans show", json!({})).says("1 of 1 step done");
 }

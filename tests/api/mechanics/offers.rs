@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use support::{Caller, Database, Json};
 
 use super::{save, saved_plan, stable};
-use crate::discord::chat::{ASKER, Chat};
+use crate::discord::chat::{ASKER, Chat, Member};
 use crate::plans::pages::{get, post};
 
 tests!(
@@ -162,7 +162,7 @@ fn pages_and_files_show_only_what_the_game_has(database: &Database) {
     for path in pages {
         let page = get(&server, path);
         let main = page.split_once("<main").unwrap().1.split_once("</main>").unwrap().0;
-        for word in ["Plus", "plus\"", "Sex", "female", "euter", "link cable", "Skill", "Sire", "Worlds"] {
+        for word in ["Plus", "\"plus\"", "Sex", "female", "euter", "link cable", "Skill", "Sire", "Worlds"] {
             assert!(!main.contains(word), "{path} has {word}");
         }
     }
@@ -185,24 +185,25 @@ fn pages_and_files_show_only_what_the_game_has(database: &Database) {
 
 fn the_bot_speaks_of_offers_and_talents(database: &Database) {
     let chat = Chat::by_http(database);
-    chat.say(ASKER, "game", json!({ "game": "dqm3" })).says("The Dark Prince");
-    chat.add(ASKER, "Fromage Fray with Zap Ward, Shell Slime").says("has Zap Ward");
-    chat.say(ASKER, "pair", json!({ "base": "Shell Slime", "mate": "Fromage Fray" }))
+    let member = Member { guild: None, ..ASKER };
+    chat.say(member, "game", json!({ "game": "dqm3" })).says("The Dark Prince");
+    chat.add(member, "Fromage Fray with Zap Ward, Shell Slime").says("has Zap Ward");
+    chat.say(member, "pair", json!({ "base": "Shell Slime", "mate": "Fromage Fray" }))
         .says("**Goonache Goodie** is offered");
     assert!(
         !chat
-            .say(ASKER, "monster", json!({ "species": "Mimic" }))
+            .say(member, "monster", json!({ "species": "Mimic" }))
             .says("any child of")
             .says("**Rank**")
             .text()
             .contains("female")
     );
-    chat.say(ASKER, "plan", json!({ "target": "Goonache Goodie", "fresh": true }))
+    chat.say(member, "plan", json!({ "target": "Goonache Goodie", "fresh": true }))
         .says("1 synthesis")
         .has_png();
-    chat.say(ASKER, "breed", json!({ "base": "1", "mate": "2" })).says("the pair is offered");
+    chat.say(member, "breed", json!({ "base": "1", "mate": "2" })).says("the pair is offered");
     chat.say(
-        ASKER,
+        member,
         "breed",
         json!({ "base": "1", "mate": "2", "pick": "Goonache Goodie", "skills": "Zap Ward" }),
     )

@@ -72,6 +72,8 @@ fn a_live_instance_moves_to_the_other_database(database: &Database) {
     let pairs = other.serve().with_token(&token).ask(r#"{ stable(id: "pairs") { csv } }"#).text("csv");
     assert_eq!(pairs.matches("Slime").count(), 2 * pairs.matches("Heal").count());
 
+    // Listing the games installs the built-in ones that nobody has asked for yet.
+    let before = everything(&ann);
     database.output(&["backup", "book.gz"]);
     assert!(restore(&[]).2.contains("give --replace"));
     assert_eq!(restore(&["--replace"]).0, 0);
@@ -80,7 +82,7 @@ fn a_live_instance_moves_to_the_other_database(database: &Database) {
     assert!(lines(&file) == lines(&other.path("again.gz")) && !unpacked(&file).contains(&token));
 
     let moved = other.serve();
-    let (before, there) = (everything(&ann), moved.with_token(&token));
+    let there = moved.with_token(&token);
     assert!(before.get("errors").is_none() && everything(&there) == before);
     there.change(
         "birthRecord",

@@ -165,7 +165,7 @@ fn racing_clients_of_two_replicas_use_each_parent_once(database: &Database) {
     let farm = servers[1]
         .ask(r#"{ stable(id: "farm") { births { totalCount } animals(status: ACTIVE) { totalCount } } }"#);
     assert_eq!([farm.at("births.totalCount"), farm.at("animals.totalCount")], [8, 9]);
-    assert_eq!(all(&servers[0].ask("{ games { revision } }").at("*.revision")), [1, 1, 1]);
+    assert_eq!(all(&servers[0].ask("{ games { revision } }").at("*.revision")), [1; 6]);
 }
 
 fn no_replica_reads_a_stale_rule_or_pedigree(database: &Database) {

@@ -115,7 +115,7 @@ fn large_box(server: &Server) {
     server.add("large", (0..LARGE_BOX).map(|number| pal(number % 5)).collect());
     let wishes = [(); 10].map(|()| pal(4));
     println!(
-        "\n| From {LARGE_BOX} pals, to 4 passives | Median | Slowest | No tree is cheaper | Peak memory |\n|---|---|---|---|---|"
+        "\n| From {LARGE_BOX} pals, to 4 passives | Median | Slowest | Proven | Peak memory |\n|---|---|---|---|---|"
     );
     for (label, stats) in [
         ("and no talent", json!({})),
@@ -126,7 +126,10 @@ fn large_box(server: &Server) {
             let input = json!({ "target": wish["species"], "skills": wish["skills"], "minStats": stats, "stable": "large", "habitats": [] });
             let started = Instant::now();
             let answer = server.plan(input, ANSWER);
-            (started.elapsed().as_secs_f64(), answer.at("plans.0.noTreeIsCheaper") == true)
+            (
+                started.elapsed().as_secs_f64(),
+                answer["plans"][0]["noTreeIsCheaper"] == true || answer["unreachable"]["proven"] == true,
+            )
         };
         let runs = wishes.each_ref().map(run);
         let seconds = runs.map(|(seconds, _)| seconds);

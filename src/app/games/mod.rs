@@ -187,7 +187,15 @@ impl Games<'_> {
         let entry = self.app.games.get(game.id).filter(|entry| entry.game.revision == game.revision);
         let cell = entry.map(|entry| entry.planner).unwrap_or_default();
         let game = game.clone();
-        cell.get_or_try_init(|| compute::blocking(move || Arc::new(Planner::new(&game.book)))).await.cloned()
+        let compile = move || {
+            // Reading a large game and compiling it each leave far more freed memory than they keep. The allocator
+            // would hold on to that, and the searches would add their own.
+            mimalloc::collect(true);
+            let planner = Arc::new(Planner::new(&game.book));
+            mimalloc::collect(true);
+            planner
+        };
+        cell.get_or_try_init(|| compute::blocking(compile)).await.cloned()
     }
 
     /// Its rulebook, as TOML.

@@ -34,8 +34,8 @@ fn registration_sends_every_command(database: &Database) {
     );
     let commands = discord.change(|world| world.commands.clone());
     let names = [
-        "monster", "pair", "plan", "breed", "odds", "pedigree", "kinship", "check", "game", "token", "help", "plans",
-        "stable",
+        "monster", "pair", "plan", "breed", "odds", "pedigree", "kinship", "check", "game", "token", "help",
+        "plans", "stable",
     ];
     assert_eq!(commands.at("*.name"), json!(names));
     assert!(all(&commands).iter().all(|command| command["contexts"] == json!([0, 1])));

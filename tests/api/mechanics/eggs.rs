@@ -143,7 +143,10 @@ fn a_plan_says_what_to_keep_and_why(database: &Database) {
     );
     assert_eq!(plan.text("steps.0.details.0"), "Legend comes from Lamball (tag c) [♂, Legend].");
     let dead_end = server
-        .plan(request(json!({ "target": "Jetragon", "skills": [] })), "unreachable { proven reason openings { kind } }")
+        .plan(
+            request(json!({ "target": "Jetragon", "skills": [] })),
+            "unreachable { proven reason openings { kind } }",
+        )
         .at("unreachable");
     assert!(
         dead_end["proven"] == true

@@ -14,9 +14,9 @@ use crate::domain::deadline::Deadline;
 use crate::domain::planner::litters::TOLERANCE;
 
 /// It gets so many times the work of the search for the cheapest tree, within these limits.
-const WORK_FACTOR: usize = 12;
+const WORK_FACTOR: usize = 4;
 const LEAST_WORK: usize = 100_000;
-const MOST_WORK: usize = 20_000_000;
+const MOST_WORK: usize = 8_000_000;
 
 /// The monster as it is, and as a male and a female, which can be paired with owned animals too.
 fn in_each_role(problem: &Problem<'_>, nursery: &mut Nursery, monster: MonsterIx) -> Vec<MonsterIx> {

@@ -1,5 +1,5 @@
 //! Times inbreeding beside sgkit, questions in a large herd beside a small one, and imports beside the
-//! databases' own loaders. Its arguments choose among `inbreeding` and `herds`.
+//! databases' own loaders. Its arguments choose among `inbreeding`, `herds` and `pairings`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
@@ -149,17 +149,21 @@ fn herds(backend: Backend, name: &str) {
         birth(server, male);
         mates(server, male);
     };
+    let diversity = |server: &Server, _| {
+        drop(server.ask(r#"{ stable(id: "herd") { herd { diversity { geneDiversity effectiveSize } founders(first: 10) { nodes { share } } } } }"#))
+    };
     type Question<'a> = (&'a str, usize, &'a dyn Fn(&Server, usize));
-    let questions: [Question<'_>; 10] = [
+    let questions: [Question<'_>; 11] = [
         ("Five-generation pedigree", 201, &of_animal(tree)),
         ("Inbreeding", 201, &of_animal("inbreeding".into())),
         ("Inbreeding to five generations", 201, &of_animal("inbreeding(generations: 5)".into())),
         ("The 50 most inbred", 201, &page),
+        ("Kinship, first call", 1, &kinship),
+        ("Kinship, second call", 1, &kinship),
         ("Kinship", 21, &kinship),
         ("Birth", 21, &birth),
-        ("Mates, first call", 1, &mates),
         ("Mates", 21, &mates),
-        ("Kinship, after mates", 21, &kinship),
+        ("Diversity and founders", 5, &diversity),
         ("Birth, then mates", 11, &both),
     ];
     println!("| {name} | 10,000 | 1,000,000 | Ratio |\n|---|---|---|---|");
@@ -173,12 +177,65 @@ fn herds(backend: Backend, name: &str) {
     }
 }
 
+/// It reads the matrix of the sires and then the dams, and prints its median seconds and its least sum.
+const SCIPY: &str = "import sys, time, numpy
+from scipy.optimize import linear_sum_assignment
+sires, most = int(sys.argv[2]), int(sys.argv[3])
+costs = numpy.repeat(numpy.genfromtxt(sys.argv[1], delimiter=',')[sires:, :sires], most, axis=1)
+times = []
+for _ in range(5):
+    start = time.perf_counter()
+    rows, columns = linear_sum_assignment(costs)
+    times.append(time.perf_counter() - start)
+print(sorted(times)[2], costs[rows, columns].sum())";
+
+fn pairings() {
+    const SIRES: usize = 200;
+    const DAMS: usize = 2_000;
+    let database = Database::new(Backend::Sqlite);
+    std::fs::write(database.path("herd.csv"), herd(20, 5_000, Some(50))).unwrap();
+    database.output(&["import", "herd.csv", "--stable", "herd"]);
+    // The last generation has males and females in turn.
+    let [sires, dams] =
+        [(SIRES, 0), (DAMS, 1)].map(|(count, sex)| Vec::from_iter((0..count).map(|at| 2 * at + sex)));
+    let matrix = database.output(&["herd", "kinships", "--stable", "herd", "--born-from", "19"]);
+    let lines = Vec::from_iter(matrix.lines().skip(1));
+    let row = |&animal: &usize| {
+        let cells = Vec::from_iter(lines[animal].split(',').skip(1));
+        Vec::from_iter(sires.iter().map(|&sire| cells[sire])).join(",") + "\n"
+    };
+    std::fs::write(database.path("costs.csv"), String::from_iter(sires.iter().chain(&dams).map(row)))
+        .unwrap();
+    let [sires, dams] = [&sires, &dams]
+        .map(|animals| json!(Vec::from_iter(animals.iter().map(|at| (95_001 + at).to_string()))));
+    let server = database.serve();
+    println!("| Most dams a sire | broodbook | scipy | Ratio |\n|---|---|---|---|");
+    for most in [10, 12, 20] {
+        let query = format!(
+            r#"{{ stable(id: "herd") {{ herd {{ pairings(input: {{ sires: {sires}, dams: {dams}, maxPerSire: {most} }}) {{ meanInbreeding pairs {{ sire {{ tag }} dam {{ tag }} }} }} }} }} }}"#
+        );
+        let sum = DAMS as f64 * server.ask(&query).at("herd.pairings.meanInbreeding").as_f64().unwrap();
+        let ours = median((0..5).map(|_| seconds(|| drop(server.ask(&query)))).collect());
+        let report = run(Command::new("python3")
+            .args(["-c", SCIPY])
+            .arg(database.path("costs.csv"))
+            .args([SIRES, most].map(|number| number.to_string())));
+        let [theirs, least] =
+            [0, 1].map(|at| report.split_whitespace().nth(at).unwrap().parse::<f64>().unwrap());
+        assert!((sum - least).abs() < 1e-9, "{sum} is not {least}");
+        println!("| {most} | {:.0} ms | {:.0} ms | {:.1}× |", 1e3 * ours, 1e3 * theirs, theirs / ours);
+    }
+}
+
 fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let is_chosen = |part: &str| chosen.is_empty() || chosen.iter().any(|name| name == part);
     if is_chosen("inbreeding") {
         inbreeding();
+    }
+    if is_chosen("pairings") {
+        pairings();
     }
     if is_chosen("herds") {
         herds(Backend::Sqlite, "SQLite");

@@ -40,6 +40,12 @@ pub const ATTRIBUTE_CHARS: usize = 4_000;
 /// How far back a pedigree's completeness is counted.
 pub const COUNTED_GENERATIONS: u32 = 100;
 
+/// The sires, or the dams, of one set of pairings.
+pub const PAIRED_ANIMALS: usize = 50_000;
+/// Its sires times its dams.
+pub const PAIRS_TO_CHOOSE_FROM: usize = 12_000_000;
+/// With a column for the tags, no spreadsheet is wider.
+pub const ANIMALS_PER_MATRIX: usize = 16_383;
 /// This is a thousand years.
 pub const DAYS_PER_ADVANCE: u32 = 336_000;
 /// This is in the year 999,999.

@@ -22,6 +22,7 @@ pub use self::games::read::GameHead;
 pub use self::stables::animal_list::{AnimalCursor, AnimalFilter, AnimalOrder, SortKey};
 pub use self::stables::animals::StoredAnimal;
 pub use self::stables::events::EventFilter;
+pub use self::stables::imports::LastImport;
 pub use self::stables::saved_plans::StoredPlan;
 pub use self::sync::proposals::{Proposal, ProposalFilter};
 pub use self::sync::stable_feed::{Changed, Position};

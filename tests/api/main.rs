@@ -51,6 +51,7 @@ const GROUPS: &[Group] = &[
     ("editing", editing::TESTS, BOTH),
     ("fortress", fortress::TESTS, BOTH),
     ("games", games::TESTS, BOTH),
+    ("keeping", studbooks::keeping::TESTS, BOTH),
     ("kinship", kinship::TESTS, BOTH),
     ("lineage", lineage::TESTS, BOTH),
     ("saves", saves::TESTS, BOTH),

@@ -8,13 +8,14 @@ use crate::app::stables::write::StableWrite;
 use crate::app::{AnimalRef, Code, Error, LifeEdit, Result};
 use crate::domain::breeding::{animal_checks, individual, may_be_parent};
 
-use crate::domain::ids::AnimalId;
+use crate::domain::ids::{AnimalId, BirthId};
 use crate::domain::names;
-use crate::domain::stable::{Animal, ParentRole, Removable, Sex, Status};
+use crate::domain::stable::{Animal, Born, Departure, ParentRole, Removable, Sex, Status};
 
 /// What is `None` stays as it is.
 #[derive(Debug, Default)]
 pub struct AnimalEdit {
+    pub species: Option<String>,
     pub tag: Option<String>,
     pub name: Option<Option<String>>,
     pub sex: Option<Sex>,
@@ -31,6 +32,35 @@ pub struct AnimalEdit {
     pub attributes: Vec<(String, String)>,
     pub caste: Option<String>,
     pub life: LifeEdit,
+    /// Giving either of these two retires the animal.
+    pub departure: Option<Option<Departure>>,
+    pub died: Option<Option<String>>,
+}
+
+impl Mistakes {
+    fn departure(&mut self, animal: &mut Animal, edit: &AnimalEdit) {
+        if edit.departure.is_none() && edit.died.is_none() {
+            return;
+        } else if !animal.game.book.has_castes() {
+            return self.note(
+                Code::Invalid,
+                "departure",
+                "only an animal of a natural game has a departure and a date of death",
+            );
+        }
+        let life = &mut animal.life;
+        life.departure = edit.departure.unwrap_or(life.departure);
+        if let Some(died) = &edit.died {
+            let date = died.as_deref().map(str::parse::<Born>).transpose();
+            life.died = date.unwrap_or_else(|reason| {
+                self.add(Code::Invalid, "died", format!("the date of death {reason}"))
+            });
+            life.departure = life.departure.or(life.died.map(|_| Departure::Died));
+        }
+        if animal.status == Status::Active && (life.departure.is_some() || life.died.is_some()) {
+            animal.status = Status::Dead;
+        }
+    }
 }
 
 impl StableWrite {
@@ -93,6 +123,52 @@ impl StableWrite {
         Ok(())
     }
 
+    async fn correct_species(
+        &mut self,
+        animal: &mut Animal,
+        name: &str,
+        edit: &AnimalEdit,
+        mistakes: &mut Mistakes,
+    ) -> Result<()> {
+        let game = self.game.clone();
+        let species = mistakes.find("species", &game.book.names.species, name);
+        let Some(species) = species.filter(|&species| species != animal.traits.species) else {
+            return Ok(());
+        };
+        if self.is_in_a_brood(animal.id).await? {
+            mistakes.note(
+                Code::Conflict,
+                "species",
+                format!("{animal} has a part in a brood that is under way"),
+            );
+        }
+        animal.traits.species = species;
+        animal.traits.caste = None;
+        // A new sex or caste is checked against the species later.
+        if edit.sex.is_none() && edit.caste.is_none() {
+            mistakes.caste(&game.book, &mut animal.traits, None);
+        }
+        for (role, children) in ParentRole::BOTH.into_iter().zip(self.db.children(&[animal.id]).await?) {
+            if !children.is_empty() && !may_be_parent(&game.book, &animal.traits, role) {
+                mistakes.note(
+                    Code::Conflict,
+                    "species",
+                    format!("{animal} is a {role}, and could not be one as that species"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// A real animal whose parents are corrected leaves the record of its birth, which goes with the last of its young.
+    async fn take_out_of_birth(&mut self, animal: &mut Animal, birth: BirthId) -> Result<()> {
+        animal.birth = None;
+        if self.db.offspring(self.stable.account, &[birth]).await?.len() == 1 {
+            self.db.remove(&self.stable, Removable::Birth, birth).await?;
+        }
+        Ok(())
+    }
+
     /// Changes the parents, and works out the inbreeding that follows for the animal and its descendants.
     async fn edit_parents(
         &mut self,
@@ -126,7 +202,9 @@ impl StableWrite {
                 mistakes.note(Code::Invalid, role.as_str(), message);
             }
         }
-        if animal.birth.is_some() {
+        if let Some(birth) = animal.birth.filter(|_| self.game.book.has_real_animals()) {
+            self.take_out_of_birth(animal, birth).await?;
+        } else if animal.birth.is_some() {
             let role = if animal.parents.sire != before.sire { "sire" } else { "dam" };
             mistakes.note(
                 Code::Conflict,
@@ -188,6 +266,9 @@ impl Animals<'_> {
         let book = &game.book;
         let mut mistakes = Mistakes::default();
         write.edit_parents(&mut animal, edit, &mut mistakes).await?;
+        if let Some(name) = &edit.species {
+            write.correct_species(&mut animal, name, edit, &mut mistakes).await?;
+        }
         if edit.sex.is_some() || edit.caste.is_some() {
             // A new caste brings its sex along.
             let old = std::mem::replace(&mut animal.traits.sex, edit.sex.unwrap_or(Sex::Unknown));
@@ -208,12 +289,23 @@ impl Animals<'_> {
             animal.born = born.as_ref().and_then(|born| mistakes.born(born));
         }
         write.check_dates(&animal, &before, &mut mistakes).await?;
+        mistakes.departure(&mut animal, edit);
+        if let Some((died, born)) =
+            animal.life.died.zip(animal.born).filter(|(died, born)| died.is_before(*born))
+            && (animal.life.died, animal.born) != (before.life.died, before.born)
+        {
+            mistakes.note(
+                Code::Invalid,
+                "died",
+                format!("{animal} was born in {born}, and cannot have died in {died}"),
+            );
+        }
         mistakes.attributes(&mut animal, &edit.attributes);
         let traits = &mut animal.traits;
         if let Some(plus) = edit.plus {
             traits.plus = mistakes.plus(book, plus);
         }
-        if edit.level.or(edit.plus).is_some() {
+        if edit.level.or(edit.plus).is_some() || edit.species.is_some() {
             traits.level = mistakes.level("level", book, traits, edit.level.unwrap_or(traits.level.into()));
         }
         for (stat, value) in edit.stats.iter().enumerate() {
@@ -246,7 +338,7 @@ impl Animals<'_> {
         status: Status,
         if_needed: IfNeeded,
     ) -> Result<Animal> {
-        let (mut write, animal) = self.begin_with(reference, "animal").await?;
+        let (mut write, mut animal) = self.begin_with(reference, "animal").await?;
         if animal.status == status {
             return Ok(animal);
         } else if animal.status == Status::Consumed
@@ -256,7 +348,8 @@ impl Animals<'_> {
             return Err(Error::user(Code::Conflict, ["animal"], message));
         }
         write.check_not_needed(&[&animal], if_needed).await?;
-        write.commit_animal(Animal { status, ..animal }).await
+        animal.set_status(status);
+        write.commit_animal(animal).await
     }
 
     /// Removes an animal that is no parent, and gives its id.

@@ -22,6 +22,8 @@ pub struct LifeEdit {
     pub rank: Option<Option<i32>>,
     pub private_room: Option<bool>,
     pub enclosure: Option<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub can_breed: Option<bool>,
 }
 
 impl LifeEdit {
@@ -72,6 +74,7 @@ impl Mistakes {
         }
         life.interests = [0, 1].map(|sex| edit.interests[sex].or(life.interests[sex]));
         life.rank = edit.rank.unwrap_or(life.rank);
+        life.cannot_breed = edit.can_breed.map_or(life.cannot_breed, |can_breed| !can_breed);
         life.private_room = edit.private_room.unwrap_or(life.private_room);
         if let Some(enclosure) = &edit.enclosure {
             life.enclosure = enclosure.as_ref().and_then(|name| self.text("enclosure", name));

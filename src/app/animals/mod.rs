@@ -66,6 +66,18 @@ impl FromStr for AnimalCursor {
     }
 }
 
+impl Mistakes {
+    pub(super) fn filter(&mut self, filter: &AnimalFilter) {
+        self.share("minInbreeding", filter.inbreeding[0]);
+        self.share("maxInbreeding", filter.inbreeding[1]);
+        for (field, part) in [("name", &filter.name), ("search", &filter.search)] {
+            if let Some(part) = part.as_ref().filter(|part| !part.trim().is_empty()) {
+                self.text(field, part);
+            }
+        }
+    }
+}
+
 impl Animals<'_> {
     pub(super) async fn with_games(&self, stored: Vec<StoredAnimal>) -> Result<Vec<Animal>> {
         let mut animals = Vec::with_capacity(stored.len());
@@ -94,8 +106,10 @@ impl Animals<'_> {
         detail: Detail,
     ) -> Result<Option<Animal>> {
         let Ok(tag) = names::clean(tag) else { return Ok(None) };
-        let stored = self.db(detail).await?.animals_tagged(self.reader(), stable.stable.id, &[tag]).await?;
-        Ok(self.with_games(stored).await?.pop())
+        // Pages write a tag with a `#` before it, and people copy that.
+        let tags = Vec::from_iter([tag].into_iter().chain(tag.strip_prefix('#')));
+        let stored = self.db(detail).await?.animals_tagged(self.reader(), stable.stable.id, &tags).await?;
+        Ok(self.with_games(stored).await?.into_iter().min_by_key(|animal| animal.tag != tag))
     }
 
     pub async fn look_up(&self, reference: AnimalRef<'_>, detail: Detail) -> Result<Option<Animal>> {
@@ -169,11 +183,7 @@ impl Animals<'_> {
         window: Window<AnimalCursor>,
     ) -> Result<Page<(AnimalCursor, Animal)>> {
         let mut mistakes = Mistakes::default();
-        mistakes.share("minInbreeding", filter.inbreeding[0]);
-        mistakes.share("maxInbreeding", filter.inbreeding[1]);
-        if let Some(part) = filter.name.as_ref().filter(|part| !part.trim().is_empty()) {
-            mistakes.text("name", part);
-        }
+        mistakes.filter(filter);
         if !window.after.iter().chain(&window.before).all(|cursor| order.0.fits(cursor)) {
             mistakes.note(Code::Invalid, "orderBy", "the cursor is of a list in another order");
         }

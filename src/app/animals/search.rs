@@ -22,7 +22,7 @@ impl Animals<'_> {
         Ok(page.map(|(_, animal)| animal).items)
     }
 
-    /// The animal with `text` as its tag, then those with it in their name, then in their species' name.
+    /// The animal with `text` as its tag, then those with it in their name or tag, then in their species' name.
     pub async fn search(
         &self,
         stable: &StableView,
@@ -41,7 +41,7 @@ impl Animals<'_> {
         owned.sort();
         let species =
             names::search(text, owned.into_iter().map(|species| (book[species].name.as_str(), species)));
-        let mut filters = vec![AnimalFilter { name: Some(text.into()), ..all }];
+        let mut filters = vec![AnimalFilter { search: Some(text.into()), ..all }];
         filters.extend(
             species.into_iter().take(SEARCHED_SPECIES).map(|species| of_species(stable, species, status)),
         );

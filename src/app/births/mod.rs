@@ -20,7 +20,7 @@ use crate::domain::breeding::{self, Bred, Obstacle, Parent, Role};
 use crate::domain::game::Rulebook;
 use crate::domain::ids::BirthId;
 use crate::domain::planner::Witness;
-use crate::domain::stable::{Animal, Birth, Sex, Status};
+use crate::domain::stable::{Animal, Birth, Departure, Sex, Status};
 
 subject! {
     /// What the caller does to bring young about: births, encounters and the passing of days.
@@ -61,8 +61,32 @@ pub struct Observed {
     pub stats: StatsInput,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub littermates: Vec<Sex>,
+    /// For the littermates, in their order, as far as they have any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<Label>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skills: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Label {
+    pub tag: Option<String>,
+    pub name: Option<String>,
+}
+
+impl Observed {
+    /// One child, of which nothing else is said.
+    pub fn of_sex(sex: Sex) -> Self {
+        Self {
+            sex,
+            species: None,
+            plus: None,
+            stats: StatsInput::default(),
+            littermates: Vec::new(),
+            labels: Vec::new(),
+            skills: None,
+        }
+    }
 }
 
 /// Says so if two animals are not in one stable.
@@ -79,8 +103,17 @@ pub(super) fn absence(animal: &Animal) -> Option<String> {
     match animal.status {
         Status::Active => None,
         Status::Consumed => Some(format!("{animal} is already used up")),
-        Status::Dead => Some(format!("{animal} is retired")),
+        Status::Dead => Some(match animal.life.departure {
+            Some(Departure::Died) => format!("{animal} has died"),
+            Some(Departure::Sold) => format!("{animal} has been sold"),
+            Some(Departure::Retired) | None => format!("{animal} is retired"),
+        }),
     }
+}
+
+/// Says so if an animal is not at hand, or cannot breed.
+pub(super) fn inability(animal: &Animal) -> Option<String> {
+    absence(animal).or_else(|| animal.life.cannot_breed.then(|| format!("{animal} cannot breed")))
 }
 
 fn reasons(book: &Rulebook, [base, mate]: [&Animal; 2], obstacles: Vec<Obstacle>) -> Reasons {
@@ -93,7 +126,8 @@ fn reasons(book: &Rulebook, [base, mate]: [&Animal; 2], obstacles: Vec<Obstacle>
         (field, reason(parent))
     };
     let of_both = |reason: &str| ("mate", format!("{base} and {mate} {reason}"));
-    let absent = Role::BOTH.map(of).into_iter().filter_map(|(field, parent)| Some((field, absence(parent)?)));
+    let absent =
+        Role::BOTH.map(of).into_iter().filter_map(|(field, parent)| Some((field, inability(parent)?)));
     let unfit = obstacles.into_iter().map(|obstacle| match obstacle {
         Obstacle::SameSex => of_both(&format!("are of the same sex: both are {}", base.traits.sex)),
         Obstacle::NeitherMaleNorFemale(role) => of_one(role, &|parent| {
@@ -170,7 +204,7 @@ impl StableWrite {
 
         let child = Animal { name, born, ..self.new_animal(tag, traits) };
         let mut bred = Bred::new(&self.stable, parents, child, order.link && book.has_link(), seed, now());
-        self.work_out_inbreeding(std::slice::from_mut(&mut bred.child), &[]).await?;
+        self.work_out_for_litter(std::slice::from_mut(&mut bred.child)).await?;
         self.db.add_births(std::slice::from_ref(&bred.birth)).await?;
         let [base, mate] = bred.parents.clone();
         self.save(&mut [base, mate, bred.child.clone()]).await?;
@@ -216,6 +250,8 @@ impl Births<'_> {
             return Err(Error::user(Code::CannotBreed, ["mate"], reason));
         }
         let attempt = Attempt::new(key, &("birthRecord", base.id, mate.as_ref().map(|mate| mate.id), order))?;
+        // If the herd is in memory, this brings it up to date for the inbreeding of the young.
+        self.pedigrees().herd_at_hand(base.stable).await?;
         let mut write = self.stables().begin(base.stable).await?;
         if let Some(ids) = write.earlier_answer(attempt.as_ref()).await? {
             return write.earlier_births(&ids).await;

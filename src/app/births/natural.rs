@@ -6,12 +6,12 @@ use super::random_seed;
 use crate::app::error::Mistakes;
 use crate::app::pedigrees::inbreeding::ancestry;
 use crate::app::stables::write::StableWrite;
-use crate::app::{BirthOrder, Code, Observed, Result, StableView, births, now};
+use crate::app::{BirthOrder, Code, Label, Observed, Result, StableView, births, now};
 use crate::domain::breeding::litter::{self, Delivery, Litter};
 use crate::domain::breeding::{self, Breeder, Dice, Mothers, animal_checks, individual, mothers};
 use crate::domain::game::{Host, Rulebook, SpeciesIx};
 use crate::domain::ids::AnimalId;
-use crate::domain::stable::{Animal, Birth, BirthChanges, Born, Traits};
+use crate::domain::stable::{Animal, Birth, BirthChanges, Born, Sex, Status, Traits};
 use crate::store::Reader;
 
 /// The input's fields for the base and the mate.
@@ -148,6 +148,22 @@ impl Mistakes {
     }
 }
 
+/// A real birth may be entered after a parent has left or been gelded. So where a keeper gives its date, a parent
+/// counts as able, unless it is a dam that had died by then.
+fn as_of_birth(parent: &Animal, order: &BirthOrder) -> Animal {
+    let mut parent = parent.clone();
+    let born = order.born.as_ref().and_then(|born| born.parse::<Born>().ok());
+    let is_on_record = parent.game.book.has_real_animals() && order.observed.is_some();
+    let had_died = |born: Born| {
+        parent.traits.sex == Sex::Female && parent.life.died.is_some_and(|died| died.is_before(born))
+    };
+    if is_on_record && born.is_some_and(|born| !had_died(born)) {
+        parent.set_status(Status::Active);
+        parent.life.cannot_breed = false;
+    }
+    parent
+}
+
 /// One parent that conceives in a birth that a user has ordered.
 struct Mother<'a> {
     animal: &'a Animal,
@@ -164,7 +180,7 @@ impl StableWrite {
         let game = self.game.clone();
         let breeder =
             Breeder::of(&game.book, &mother.traits).filter(|breeder| !game.book[breeder.species].retired);
-        births::absence(mother)
+        births::inability(mother)
             .into_iter()
             .for_each(|reason| mistakes.note(Code::CannotBreed, "base", reason));
         if breeder.is_some_and(|breeder| breeder.is_fertile_with(None)) {
@@ -206,7 +222,8 @@ impl StableWrite {
             }
         }
         mistakes.observed_alone(order);
-        let mut reasons = mate.as_ref().map_or_else(Vec::new, |mate| births::obstacles(book, [&base, mate]));
+        let pair = mate.as_ref().map(|mate| [&base, mate].map(|parent| as_of_birth(parent, order)));
+        let mut reasons = pair.map_or_else(Vec::new, |pair| births::obstacles(book, pair.each_ref()));
         let named = Vec::from_iter([&base].into_iter().chain(&mate));
         reasons.extend(of_age_and_kin(&mut self.db, &view, &named).await?);
         reasons.into_iter().for_each(|(field, reason)| mistakes.note(Code::CannotBreed, field, reason));
@@ -230,6 +247,38 @@ impl StableWrite {
             all.push(self.deliver(mother, order, seed, is_first, &mut dice).await?);
         }
         Ok(all)
+    }
+
+    /// At least `count` labels: the order's own for the first child, and those of its littermates.
+    async fn checked_labels(
+        &mut self,
+        order: &BirthOrder,
+        is_first: bool,
+        count: usize,
+        mistakes: &mut Mistakes,
+    ) -> Result<Vec<Label>> {
+        let own = Label { tag: order.tag.clone(), name: order.name.clone() };
+        let others = order.observed.iter().flat_map(|seen| seen.labels.iter().take(count.saturating_sub(1)));
+        let mut labels: Vec<Label> = Vec::new();
+        for (position, Label { tag, name }) in
+            [&own].into_iter().chain(others).filter(|_| is_first).enumerate()
+        {
+            if let Some(littermate) = position.checked_sub(1) {
+                mistakes.place = vec!["observed".into(), "littermateLabels".into(), littermate.to_string()];
+            }
+            let name = name.as_ref().and_then(|name| mistakes.text("name", name));
+            let tag = match tag {
+                Some(tag) => self.free_tag(tag, None, mistakes).await?,
+                None => None,
+            };
+            if tag.is_some() && labels.iter().any(|earlier| earlier.tag == tag) {
+                mistakes.note(Code::Conflict, "tag", "an earlier one of the litter has this tag");
+            }
+            labels.push(Label { tag, name });
+        }
+        mistakes.place.clear();
+        labels.resize(count.max(labels.len()), Label::default());
+        Ok(labels)
     }
 
     /// The order's tag and name go to the first child of the first birth.
@@ -260,26 +309,21 @@ impl StableWrite {
         };
         let parents = Vec::from_iter([mother].into_iter().chain(mate));
         let born = mistakes.date_of_birth(order, view.stable.day, &parents);
-        let mut name = order.name.as_ref().filter(|_| is_first).and_then(|name| mistakes.text("name", name));
-        let mut tags = Vec::new();
-        if let Some(tag) = order.tag.as_ref().filter(|_| is_first) {
-            tags.extend(self.free_tag(tag, None, &mut mistakes).await?);
-        }
+        let labels = self.checked_labels(order, is_first, young.len(), &mut mistakes).await?;
         mistakes.check()?;
-
-        let given = HashSet::from_iter(tags.iter().map(String::as_str));
-        let fresh = self.fresh_tags(young.len().saturating_sub(tags.len()), &given).await?;
+        let given = HashSet::from_iter(labels.iter().filter_map(|label| label.tag.as_deref()));
+        let untagged = labels.iter().take(young.len()).filter(|label| label.tag.is_none()).count();
+        let mut fresh = self.fresh_tags(untagged, &given).await?.into_iter();
         let is_carried_by_mate =
             breeder.zip(mating_breeder).is_some_and(|(breeder, mate)| breeder.places_young_in(mate));
         let carrier = mate.filter(|_| is_carried_by_mate).unwrap_or(mother);
         let delivery = Delivery { mother, mate, carrier, host, is_mate_first: is_second };
         let litter = Litter::new(&view.stable, &view.game, delivery, seed, now());
-        let child = |(traits, tag): (Traits, String)| Animal {
-            name: name.take(),
-            born,
-            ..litter.young(&view.stable, tag, traits, dice)
+        let child = |(traits, Label { tag, name }): (Traits, Label)| {
+            let tag = tag.or_else(|| fresh.next()).unwrap_or_default();
+            Animal { name, born, ..litter.young(&view.stable, tag, traits, dice) }
         };
-        let mut children = Vec::from_iter(young.into_iter().zip(tags.into_iter().chain(fresh)).map(child));
+        let mut children = Vec::from_iter(young.into_iter().zip(labels).map(child));
         let mut birth = litter.birth;
 
         let mut changed = self.animals(host.as_slice()).await?;
@@ -293,7 +337,7 @@ impl StableWrite {
             birth.changes =
                 Some(Box::new(BirthChanges { new_sire_for: Some(mother.id), ..BirthChanges::default() }));
         }
-        self.work_out_inbreeding(&mut children, &[]).await?;
+        self.work_out_for_litter(&mut children).await?;
         self.db.add_births(std::slice::from_ref(&birth)).await?;
         self.load(&children, |_| ()).await?;
         self.save(&mut changed).await?;

@@ -11,10 +11,13 @@ use foldhash::HashMap;
 use tokio::sync::OnceCell;
 
 use self::spool::{Position, Spool};
+use super::error::Mistakes;
 use super::stables::write::stable_is_gone;
-use super::{Code, Error, Result, Session, StableRef, compute, limits, subject};
+use super::{AnimalFilter, Code, Error, Result, Session, StableRef, compute, limits, subject};
 use crate::domain::formats::studbook::Writer;
 use crate::domain::ids::{AnimalId, StableId};
+use crate::domain::names::quote;
+use crate::domain::stable::{Sex, Status};
 use crate::store::{StoredAnimal, Turn};
 
 subject! {
@@ -26,7 +29,7 @@ subject! {
 const BATCH_BYTES: usize = 2 << 20;
 
 /// All that decides the bytes of an export.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 struct Version {
     stable: StableId,
     incarnation: i64,
@@ -34,6 +37,8 @@ struct Version {
     game_revision: i64,
     /// Only the owner is told where a copy came from.
     is_for_owner: bool,
+    /// As text, because its numbers have no hash.
+    filter: String,
 }
 
 struct Export {
@@ -59,6 +64,15 @@ impl UnderWay {
             slot
         })
     }
+}
+
+/// Which animals to export, as a user writes it.
+#[derive(Debug, Clone, Copy)]
+pub struct FilterQuery<'a> {
+    pub status: Option<&'a str>,
+    pub sex: Option<&'a str>,
+    pub species: Option<&'a str>,
+    pub search: Option<&'a str>,
 }
 
 /// One reader's place in an export.
@@ -101,8 +115,47 @@ impl CsvFile {
 }
 
 impl Exports<'_> {
-    /// The CSV that an import reads, as of one moment.
-    pub async fn animals(&self, stable: StableRef<'_>) -> Result<CsvFile> {
+    /// As [`Self::animals`], for a filter in words.
+    pub async fn animals_like(&self, stable: StableRef<'_>, query: FilterQuery<'_>) -> Result<CsvFile> {
+        let view = self.stables().existing(stable).await?;
+        let mut mistakes = Mistakes::default();
+        let mut refuse = |field: &str, choices: &str, word: &str| {
+            mistakes.note(Code::Invalid, field, format!("{field} must be {choices}, not {}", quote(word)))
+        };
+        let status = query.status.and_then(|word| {
+            Status::parse(word).or_else(|| {
+                refuse("status", "active, consumed or dead", word);
+                None
+            })
+        });
+        let sex = query.sex.and_then(|word| {
+            Sex::parse(word).or_else(|| {
+                refuse("sex", "male, female, neuter or unknown", word);
+                None
+            })
+        });
+        let species =
+            query.species.and_then(|name| mistakes.find("species", &view.game.book.names.species, name));
+        mistakes.check()?;
+        let species = species.map(|species| view.game.species_id(species));
+        self.animals(
+            stable,
+            AnimalFilter {
+                status,
+                sex,
+                species,
+                search: query.search.map(String::from),
+                ..AnimalFilter::default()
+            },
+        )
+        .await
+    }
+
+    /// The CSV that an import reads, as of one moment. It names parents that the filter leaves out by their tags.
+    pub async fn animals(&self, stable: StableRef<'_>, filter: AnimalFilter) -> Result<CsvFile> {
+        let mut mistakes = Mistakes::default();
+        mistakes.filter(&filter);
+        mistakes.check()?;
         let view = self.stables().existing(stable).await?;
         let slot = self.app.exports.slot(Version {
             stable: view.stable.id,
@@ -110,6 +163,7 @@ impl Exports<'_> {
             revision: view.stable.revision,
             game_revision: view.game.revision,
             is_for_owner: self.owns(&view.stable),
+            filter: format!("{filter:?}"),
         });
         // Only a caller whose turn has come may make others wait for the export.
         let mut turns = None;
@@ -119,7 +173,9 @@ impl Exports<'_> {
         }
         let make = || async {
             let [file_turn, _turn] = turns.map_or([None, None], |turns| turns.map(Some));
-            self.apart(read_export(Session::clone(self), view.stable.id, file_turn)).await?.map(Arc::new)
+            self.apart(read_export(Session::clone(self), view.stable.id, filter, file_turn))
+                .await?
+                .map(Arc::new)
         };
         let export = Arc::clone(slot.get_or_try_init(make).await?);
         Ok(CsvFile { export, _slot: slot, position: None })
@@ -127,7 +183,12 @@ impl Exports<'_> {
 }
 
 /// Reads the stable as it is now, which may be later than when it was asked for.
-async fn read_export(session: Session, id: StableId, file_turn: Option<Turn>) -> Result<Export> {
+async fn read_export(
+    session: Session,
+    id: StableId,
+    filter: AnimalFilter,
+    file_turn: Option<Turn>,
+) -> Result<Export> {
     let reader = session.reader();
     let mut db = session.store().snapshot().await?.with_attributes();
     let (stable, head) = db.stables(reader, &[id]).await?.pop().ok_or_else(stable_is_gone)?;
@@ -136,7 +197,7 @@ async fn read_export(session: Session, id: StableId, file_turn: Option<Turn>) ->
     let mut rows = Spool::default();
     let mut last = AnimalId::NIL;
     loop {
-        let sizes = db.attribute_sizes_after(id, last).await?;
+        let sizes = db.attribute_sizes_after(id, &filter, last).await?;
         let Some(&(newest, _)) = sizes.last() else { break };
         last = newest;
         for ids in batches(sizes) {

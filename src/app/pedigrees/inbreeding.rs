@@ -8,7 +8,7 @@ use crate::app::stables::write::StableWrite;
 use crate::app::{Result, compute, limits};
 use crate::domain::ids::{AnimalId, StableId};
 use crate::domain::pedigree::{Direction, Kin, Lineage, Link};
-use crate::domain::stable::Animal;
+use crate::domain::stable::{Animal, Parents};
 use crate::store::Reader;
 
 /// A smaller change of a coefficient is only rounding.
@@ -88,6 +88,35 @@ impl StableWrite {
             Ok(changes) => Ok(self.db.set_inbreeding(&changes).await.map(|()| Loops::new())?),
             Err(loops) => Ok(loops),
         }
+    }
+
+    /// Sets the inbreeding of one litter, from the herd in memory if that has its parents. This write must not have
+    /// changed anybody's parents.
+    pub async fn work_out_for_litter(&mut self, young: &mut [Animal]) -> Result<()> {
+        let Some(Parents { sire: Some(sire), dam: Some(dam) }) = young.first().map(|child| child.parents)
+        else {
+            return Ok(());
+        };
+        let at_hand = self.herds.before_write(&self.stable).and_then(|herd| {
+            let pair = [herd.lineage.position(sire)?, herd.lineage.position(dam)?];
+            Some((herd, pair))
+        });
+        let kinship = match at_hand {
+            Some((herd, pair)) => compute::blocking(move || herd.lineage.kinship_between(pair)).await?,
+            None => {
+                let links = links_around(&mut self.db, self.stable.id, &[sire, dam], &[]).await?;
+                self.herds.note_walk(self.stable.id, links.len());
+                let kinship = move || {
+                    let lineage = Lineage::new(links).ok()?;
+                    let pair = lineage.position(sire).zip(lineage.position(dam));
+                    // A parent that is not stored yet has just been caught, and is a founder.
+                    Some(pair.map_or(0.0, |pair| lineage.kinship_between(pair.into())))
+                };
+                compute::blocking(kinship).await?.ok_or_else(|| looped(self.stable.id))?
+            }
+        };
+        young.iter_mut().for_each(|child| child.inbreeding = kinship);
+        Ok(())
     }
 
     /// As [`Self::try_inbreeding`], where loops have been ruled out.

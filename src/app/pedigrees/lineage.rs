@@ -13,7 +13,7 @@ use crate::domain::breeding::{Pair, Prospect, prospects};
 use crate::domain::deadline::Deadline;
 use crate::domain::game::Game;
 use crate::domain::ids::{AnimalId, StableId};
-use crate::domain::pedigree::{Direction, Kinship, Lineage};
+use crate::domain::pedigree::{Contribution, Direction, Kinship, Lineage};
 use crate::domain::stable::{Animal, Sex, Traits};
 
 /// Up to this many animals, the work takes less time than handing it to another thread.
@@ -96,6 +96,7 @@ impl Pedigrees<'_> {
         let turn = self.list_turn().await;
         let links = self.store().read().await?.links(animals, direction, generations).await?;
         drop(turn);
+        self.app.herds.note_walk(stable, links.as_ref().map_or(0, Vec::len));
         let lineage = match links {
             None => return Ok(self.herd(stable).await?.lineage.clone()),
             Some(links) if links.len() <= SMALL_LINEAGE => Lineage::new(links),
@@ -126,6 +127,16 @@ impl Pedigrees<'_> {
         let sexes = pair.map(|animal| animal.traits.sex);
         let lineage = self.lineage(pair[0].stable, &ids, Direction::Ancestors, None).await?;
         self.ask_lineage(lineage, move |lineage, _| Some(lineage.kinship(ids, sexes))).await
+    }
+
+    /// What each ancestor adds to two animals' kinship, the most first.
+    pub async fn contributions(&self, pair: [&Animal; 2]) -> Result<Vec<Contribution>> {
+        if pair[0].stable != pair[1].stable {
+            return Ok(Vec::new());
+        }
+        let ids = pair.map(|animal| animal.id);
+        let lineage = self.lineage(pair[0].stable, &ids, Direction::Ancestors, None).await?;
+        self.ask_lineage(lineage, move |lineage, _| Some(lineage.contributions(ids))).await
     }
 
     /// What a pair of species gives.

@@ -3,6 +3,8 @@
 pub mod herds;
 pub mod inbreeding;
 pub mod lineage;
+pub mod management;
+pub mod tables;
 
 use crate::app::subject;
 

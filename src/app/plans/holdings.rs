@@ -82,7 +82,7 @@ impl Holdings {
             animal.tag = numbers.find(|tag| !tags.contains(tag)).unwrap_or_default();
         }
         let library = animals.iter().map(|animal| animal.traits.species).collect();
-        animals.retain(|animal| animal.status == Status::Active);
+        animals.retain(|animal| animal.status == Status::Active && !animal.life.cannot_breed);
         Ok(Self {
             view: Some(view),
             animals,
@@ -93,7 +93,7 @@ impl Holdings {
 }
 
 impl Plans<'_> {
-    /// The active animals, pointing into the same revision of the game as `stable` does.
+    /// The active animals that can breed, pointing into the same revision of the game as `stable` does.
     pub(super) async fn farm(&self, stable: &StableView) -> Result<Vec<Animal>> {
         let most = most_animals(&stable.game.book);
         let mut db = self.store().read().await?;
@@ -104,6 +104,7 @@ impl Plans<'_> {
             return Err(Error::user(Code::Limit, ["stable"], message));
         }
         let mut animals = StoredAnimal::into_animals(stored, &stable.game)?;
+        animals.retain(|animal| !animal.life.cannot_breed);
         note_parent_species(&mut db, animals.iter_mut().collect()).await?;
         Ok(animals)
     }

@@ -57,6 +57,7 @@ impl Saves<'_> {
         let count = |change| update.listed.iter().filter(|listed| listed.change == change).count();
         let gone: Vec<Animal> = update.gone;
         Ok(ImportReport {
+            columns: Vec::new(),
             stable,
             is_new_stable,
             added: count(Change::New) + update.unknown_parents,

@@ -119,10 +119,18 @@ impl Stables<'_> {
             let mut animal = animal.seen_in(&write.game)?;
             individual::keep_personality(&mut animal);
             // It keeps its age and its nature, and leaves its place and its partner behind.
-            let Life { birth_day, personality, interests, .. } = animal.life;
+            let Life { birth_day, personality, interests, departure, died, cannot_breed, .. } = animal.life;
             let birth_day = birth_day.map(|day| day - source.day + write.stable.day);
             Some(Animal {
-                life: Life { birth_day, personality, interests, ..Life::default() },
+                life: Life {
+                    birth_day,
+                    personality,
+                    interests,
+                    departure,
+                    died,
+                    cannot_breed,
+                    ..Life::default()
+                },
                 id: id_here(Some(animal.id))?,
                 stable: write.stable.id,
                 parents: Parents { sire: id_here(animal.parents.sire), dam: id_here(animal.parents.dam) },

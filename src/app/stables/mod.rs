@@ -240,7 +240,14 @@ impl Stables<'_> {
                 return Err(Error::user(Code::Limit, [], message));
             }
         }
-        Ok(StableWrite { db, stable, game, most_animals: quota.animals, turn: None })
+        Ok(StableWrite {
+            db,
+            stable,
+            game,
+            most_animals: quota.animals,
+            herds: super::pedigrees::herds::Cache::clone(&self.app.herds),
+            turn: None,
+        })
     }
 
     /// Creates the stable that the input's `stable` names, in a transaction that goes on.

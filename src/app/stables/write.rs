@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::Stables;
 use super::locks::StableTurn;
+use crate::app::pedigrees::herds;
 use crate::app::{App, Code, Error, Result, StableView, limits};
 use crate::domain::game::Game;
 use crate::domain::ids::{AccountId, AnimalId, StableId};
@@ -27,6 +28,7 @@ pub(in crate::app) struct StableWrite {
     pub game: Arc<Game>,
     /// How many animals its owner may have.
     pub most_animals: Option<usize>,
+    pub herds: herds::Cache,
     /// `None` for a stable that this write creates, which nobody else can know of yet.
     pub(super) turn: Option<StableTurn>,
 }
@@ -97,7 +99,14 @@ impl App {
         if stable.account != account {
             return Err(not_yours());
         }
-        Ok(StableWrite { db, stable, game: self.game_at(head).await?, most_animals: None, turn: None })
+        Ok(StableWrite {
+            db,
+            stable,
+            game: self.game_at(head).await?,
+            most_animals: None,
+            herds: herds::Cache::clone(&self.herds),
+            turn: None,
+        })
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Merged {
     pub recast: Vec<AnimalId>,
     /// Those that are no longer used up.
     pub revived: Vec<AnimalId>,
+    /// The updated ones as they were.
+    pub earlier: Vec<Animal>,
 }
 
 impl Merged {
@@ -93,7 +95,7 @@ impl Merge {
             .map(|(at, tag)| was(at).cloned().unwrap_or_else(|| new(tag)))
             .collect();
 
-        let rows = Rows::new(&mut book, &self.stable, self.options.date_order);
+        let rows = Rows::new(&mut book, &self.stable, &self.options);
         for (row, animal) in animals.iter_mut().enumerate().take(book.rows) {
             let stored_species = was(row).map(|stored| stored.traits.species);
             let kept_species = stored_species.filter(|&species| !self.fills_in(species));
@@ -131,6 +133,9 @@ impl Merge {
         }
         self.check_sexes(&mut book, &rows, &mut animals, |position| was(position).is_some());
         warn_of_dates(&mut book, &animals);
+        if self.stable.game.book.has_real_animals() {
+            warn_of_other_species(&mut book, &animals);
+        }
         book.pedigree();
         let merged = self.sort_out(&mut book, animals, &stored);
         (book, merged)
@@ -204,6 +209,7 @@ impl Merge {
             merged
                 .revived
                 .extend((old.status == Status::Consumed && animal.status != old.status).then_some(animal.id));
+            merged.earlier.push(old.clone());
             updated.push(Animal { revision: self.stable.stable.revision, ..animal.clone() });
             false
         });
@@ -215,6 +221,10 @@ impl Merge {
 
 fn warn_of_dates(book: &mut Studbook, animals: &[Animal]) {
     for (row, child) in animals.iter().enumerate().take(book.rows) {
+        if child.life.died.zip(child.born).is_some_and(|(died, born)| died.is_before(born)) {
+            let example = || format!("{} on line {}", quote(&child.tag), book.lines[row]);
+            book.findings.warn("animals that died before they were born", example);
+        }
         for parent in book.parents[row].into_iter().flatten().map(|parent| &animals[parent as usize]) {
             if let Some((early, late)) =
                 parent.born.zip(child.born).filter(|(early, late)| !early.is_before(*late))
@@ -229,6 +239,16 @@ fn warn_of_dates(book: &mut Studbook, animals: &[Animal]) {
                 };
                 book.findings.warn("parents born no earlier than their child", example);
             }
+        }
+    }
+}
+
+fn warn_of_other_species(book: &mut Studbook, animals: &[Animal]) {
+    for (row, child) in animals.iter().enumerate().take(book.rows) {
+        let parents = book.parents[row].into_iter().flatten().map(|parent| &animals[parent as usize]);
+        for parent in parents.filter(|parent| parent.traits.species != child.traits.species) {
+            let example = || format!("{parent} and {child} on line {}", book.lines[row]);
+            book.findings.warn("parents of another species than their child", example);
         }
     }
 }

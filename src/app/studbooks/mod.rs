@@ -3,11 +3,13 @@
 mod merge;
 mod rows;
 mod simulations;
+mod undo;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use self::merge::{Merge, Merged};
+
 use super::pedigrees::lineage::out_of_time;
 use super::saves::SaveReport;
 use super::stables::write::StableWrite;
@@ -56,6 +58,8 @@ pub struct ImportReport {
     pub updated: usize,
     pub unchanged: usize,
     pub new_species: Vec<String>,
+    /// What each of the file's headings was taken for.
+    pub columns: Vec<(Column, String)>,
     pub warnings: Vec<String>,
     /// It is set if the file was a battery save.
     pub save: Option<SaveReport>,
@@ -256,6 +260,7 @@ impl Studbooks<'_> {
             updated: merged.updated().len(),
             unchanged: merged.unchanged,
             new_species,
+            columns: std::mem::take(&mut book.columns),
             warnings: warnings_of(&book, names),
             save: None,
         };
@@ -277,11 +282,19 @@ impl Studbooks<'_> {
                 });
                 write.db.save_animals(animals).await?;
             }
+            write.note_import(report.added, std::mem::take(&mut merged.earlier)).await?;
             progress(ImportProgress::Committing);
             report.stable = Some(write.view());
             write.commit().await?;
         }
         Ok(report)
+    }
+
+    /// What a file's headings are taken for, whatever is wrong with its rows. Empty if it has no header.
+    pub async fn columns_of(&self, bytes: Vec<u8>, order: &ImportOrder) -> Result<Vec<(Column, String)>> {
+        let options = Options { vocabulary: self.vocabulary(order).await?, ..order.options.clone() };
+        let read = move |_: &_| studbook::read(&bytes, &options, Scope::Everything).map(|book| book.columns);
+        Ok(self.compute(limits::HERD_TIME, read).await?.unwrap_or_default())
     }
 
     /// Every animal's inbreeding as CSV.

@@ -1,9 +1,9 @@
 //! What a row says about its animal, beyond its parents and its sex.
 
 use crate::app::error::Mistakes;
-use crate::app::{Code, LifeEdit, StableView};
+use crate::app::{Code, LifeEdit, StableView, now};
 use crate::domain::findings::Findings;
-use crate::domain::formats::studbook::{self, Column, DateOrder, Detail, Remedy, Studbook};
+use crate::domain::formats::studbook::{self, Column, DateStyle, Detail, Fates, Options, Remedy, Studbook};
 use crate::domain::game::{Rulebook, SkillIx, SpeciesIx};
 use crate::domain::ids::AnimalId;
 use crate::domain::names::{self, quote};
@@ -13,6 +13,8 @@ pub struct Rows<'a> {
     rules: &'a Rulebook,
     details: Vec<Detail>,
     dates: Vec<Option<Born>>,
+    fates: Fates,
+    altered: Vec<usize>,
     today: i64,
 }
 
@@ -41,34 +43,55 @@ impl Mistakes {
 
 impl<'a> Rows<'a> {
     /// Takes the book's details. A column that means something else here is kept as an attribute.
-    pub fn new(book: &mut Studbook, stable: &'a StableView, order: Option<DateOrder>) -> Self {
+    pub fn new(book: &mut Studbook, stable: &'a StableView, options: &Options) -> Self {
         let rules = &stable.game.book;
         let mut details = std::mem::take(&mut book.details);
-        let mut dates = Vec::new();
-        for detail in &mut details {
-            match detail.column {
-                Column::Born => {
-                    dates = studbook::dates(&detail.cells, &book.lines, order, &mut book.findings)
-                }
-                column if !column.is_of(rules) => detail.column = Column::Attribute,
-                Column::Status => {
-                    let is_foreign = |(cell, _): &(&str, _)| {
-                        !studbook::is_marker(cell) && studbook::status(cell).is_none()
-                    };
-                    if let Some((cell, line)) = detail.cells.iter().zip(&book.lines).find(is_foreign) {
-                        let kind = "statuses other than alive or dead, for which the column was kept as an attribute";
-                        book.findings.warn(kind, || format!("{} on line {line}", quote(cell)));
-                        detail.column = Column::Attribute;
-                    }
-                }
-                _ => {}
-            }
+        details
+            .iter_mut()
+            .filter(|detail| !detail.column.is_of(rules))
+            .for_each(|detail| detail.column = Column::Attribute);
+        let cells_of = |column: Column| Some(&details.iter().find(|detail| detail.column == column)?.cells);
+        let mut style = DateStyle {
+            order: options.date_order,
+            counts_from_1904: book.counts_from_1904,
+            today: Born::at(now()),
+        };
+        // A date in either column can show the order for both.
+        if let Some(deaths) = cells_of(Column::Died) {
+            let shown = || {
+                cells_of(Column::Born)
+                    .into_iter()
+                    .chain([deaths])
+                    .find_map(|cells| style.order_shown_by(cells))
+            };
+            style.order = style.order.or_else(shown);
         }
-        Self { rules, details, dates, today: stable.stable.day }
+        let dates = cells_of(Column::Born)
+            .map_or_else(Vec::new, |cells| studbook::dates(cells, &book.lines, style, &mut book.findings));
+        let fates = Fates::read(&mut details, &book.lines, &options.gone, style, &mut book.findings);
+        let is_detail = |(column, _): &&mut (Column, String)| {
+            !matches!(column, Column::Id | Column::Sire | Column::Dam | Column::Sex)
+        };
+        for ((column, _), detail) in book.columns.iter_mut().filter(is_detail).zip(&details) {
+            *column = detail.column;
+        }
+        Self {
+            rules,
+            details,
+            dates,
+            fates,
+            altered: std::mem::take(&mut book.altered),
+            today: stable.stable.day,
+        }
     }
 
     pub fn has_statuses(&self) -> bool {
-        self.details.iter().any(|detail| detail.column == Column::Status)
+        self.fates.are_stated()
+    }
+
+    /// Whether a column of statuses may keep its cells as an attribute, which no other column does under its heading.
+    fn has_room_for(&self, heading: &str) -> bool {
+        !self.details.iter().any(|detail| detail.column == Column::Attribute && detail.heading == heading)
     }
 
     /// `None` for a parent that has no row, too.
@@ -144,7 +167,14 @@ impl<'a> Rows<'a> {
                 Column::Born => animal.born = self.dates[row],
                 Column::Name if cell.is_empty() => animal.name = None,
                 Column::Name => animal.name = mistakes.text("name", cell),
-                Column::Status => animal.status = studbook::status(cell).unwrap_or(animal.status),
+                Column::Status if self.has_room_for(heading) && !studbook::is_marker(cell) => {
+                    mistakes.attribute(
+                        animal,
+                        heading,
+                        if studbook::is_worth_keeping(cell) { cell } else { "" },
+                    );
+                }
+                Column::CanBreed => animal.life.cannot_breed = studbook::flag(cell) == Some(false),
                 Column::Level => level = number(),
                 Column::Plus => traits.plus = number().map_or(traits.plus, |plus| mistakes.plus(rules, plus)),
                 Column::Stat(stat) => {
@@ -178,16 +208,23 @@ impl<'a> Rows<'a> {
                         .for_each(|(side, interest)| life.interests[side] = Some(interest));
                 }
                 Column::CopiedFromId => animal.origin = self.origin(row, cell, mistakes),
-                Column::Attribute => mistakes.attribute(animal, heading, cell),
+                Column::Attribute | Column::LeftOn => mistakes.attribute(animal, heading, cell),
                 Column::Id
                 | Column::Sire
                 | Column::Dam
                 | Column::Sex
                 | Column::Species
                 | Column::Caste
-                | Column::CopiedFrom => {}
+                | Column::CopiedFrom
+                | Column::Status
+                | Column::Died
+                | Column::Departure
+                | Column::IsDead
+                | Column::IsAlive => {}
             }
         }
+        self.fates.apply(row, animal);
+        animal.life.cannot_breed |= rules.has_castes() && self.altered.binary_search(&row).is_ok();
         if let Some(level) = level {
             animal.traits.level = mistakes.level("level", rules, &animal.traits, level);
         }

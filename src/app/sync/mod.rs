@@ -10,7 +10,7 @@ mod mirror_rows;
 mod mirrors;
 mod proposals;
 mod stable_feed;
-mod stable_records;
+pub(super) mod stable_records;
 mod staging;
 
 use std::fmt;

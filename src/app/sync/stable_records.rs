@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::app::StableView;
 use crate::domain::game::is_default;
 use crate::domain::game_records::Key;
 use crate::domain::ids::{AnimalId, BirthId, InstanceId, RecordId, StableId};
 use crate::domain::stable::{Animal, Birth, Brood, Event, Life, Playthrough, Removable, Sex, Stats, Status};
+use crate::domain::stable::{Origin, Parents, Traits};
 use crate::store::StoredPlan;
 
 /// The stable as it was when the page was read.
@@ -57,7 +59,7 @@ pub(super) enum SentRow {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct SentAnimal {
+pub(in crate::app) struct SentAnimal {
     pub tag: String,
     pub species: RecordId,
     pub sex: Sex,
@@ -99,6 +101,12 @@ pub(super) struct SentPlan {
 
 impl From<Animal> for SentRow {
     fn from(animal: Animal) -> Self {
+        Self::Animal(Box::new(animal.into()))
+    }
+}
+
+impl From<Animal> for SentAnimal {
+    fn from(animal: Animal) -> Self {
         let caste = animal.caste_name().map(String::from);
         let Animal {
             game,
@@ -115,7 +123,7 @@ impl From<Animal> for SentRow {
             life,
             ..
         } = animal;
-        Self::Animal(Box::new(SentAnimal {
+        Self {
             tag,
             species: game.species_id(traits.species),
             sex: traits.sex,
@@ -134,7 +142,41 @@ impl From<Animal> for SentRow {
             attributes,
             origin: origin.map(|origin| (origin.animal, origin.note)),
             life,
-        }))
+        }
+    }
+}
+
+impl SentAnimal {
+    /// The animal, for a record that this instance has made of it. A peer's are checked in `mirror_checks`.
+    pub fn restored(self, id: AnimalId, view: &StableView) -> Option<Animal> {
+        let game = &view.game;
+        let species = game.species_with_id(self.species)?;
+        let [known, inherited] = self
+            .skills
+            .map(|skills| skills.into_iter().map(|skill| game.skill_with_id(skill)).collect::<Option<_>>());
+        let traits = Traits {
+            caste: self.caste.and_then(|name| game.book.caste_named(species, self.sex, &name)),
+            level: self.level,
+            plus: self.plus,
+            stats: self.stats,
+            known_skills: known?,
+            inherited_skills: inherited?,
+            ..Traits::new(species, self.sex)
+        };
+        let [sire, dam] = self.parents;
+        Some(Animal {
+            id,
+            name: self.name,
+            status: self.status,
+            parents: Parents { sire, dam },
+            inbreeding: self.inbreeding.parse().ok()?,
+            born: self.born.map(|born| born.parse()).transpose().ok()?,
+            birth: self.birth,
+            attributes: self.attributes,
+            origin: self.origin.map(|(animal, note)| Box::new(Origin { animal, note })),
+            life: self.life,
+            ..view.new_animal(self.tag, traits)
+        })
     }
 }
 

@@ -86,6 +86,11 @@ pub fn decode(bytes: &[u8], encoding: Encoding) -> String {
     normalize(&text)
 }
 
+/// Whether the bytes are read as UTF-8 or UTF-16 when no encoding is named.
+pub fn is_unicode(bytes: &[u8]) -> bool {
+    Encoding::default().code_page_of(bytes) != CodePage::Web(WINDOWS_1252)
+}
+
 /// For input that must be UTF-8, such as a backup or the body of a request.
 pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(bytes)

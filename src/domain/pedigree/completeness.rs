@@ -20,6 +20,16 @@ pub struct Completeness {
 }
 
 impl Lineage {
+    /// By position, the sum over all generations of the share of places that are filled.
+    pub(super) fn equivalent_generations(&self) -> Vec<f64> {
+        let pedigree = self.pedigree();
+        let mut generations = vec![0.0; pedigree.len()];
+        for animal in pedigree.oldest_first() {
+            let of_parent = |sum: f64, parent: u32| sum + 0.5 * (1.0 + generations[parent as usize]);
+            generations[animal as usize] = pedigree.known_parents(animal).fold(0.0, of_parent);
+        }
+        generations
+    }
     /// `generations`, at least 1, is the reach of `by_generation` and of `index`.
     pub fn completeness(&self, of: AnimalId, generations: u32) -> Completeness {
         let ancestry = self.ancestry(&[of]);
@@ -33,7 +43,7 @@ impl Lineage {
         Completeness {
             by_generation: sire_side.iter().zip(&dam_side).map(|(sire, dam)| (sire + dam) / 2.0).collect(),
             index: if has_both_sides { 2.0 * sire_mean * dam_mean / (sire_mean + dam_mean) } else { 0.0 },
-            equivalent_generations: pedigree.gene_shares(&[animal]).iter().sum::<f64>() - 1.0,
+            equivalent_generations: ancestry.equivalent_generations()[animal as usize],
             complete_generations: complete_generations(pedigree)[animal as usize],
             deepest_generation: pedigree.generation(animal),
         }

@@ -3,11 +3,11 @@
 /// The positions of an animal's sire and dam, where they are known.
 pub type Couple = [Option<u32>; 2];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Pedigree {
     parents: Vec<Couple>,
     generations: Vec<u32>,
-    /// By generation, so parents come before their children.
+    /// Parents come before their children.
     order: Vec<u32>,
 }
 
@@ -17,6 +17,14 @@ impl Pedigree {
         let generations = generations(&parents)?;
         let order = sorted_by_rank(0..parents.len() as u32, |animal| generations[animal as usize]);
         Ok(Self { parents, generations, order })
+    }
+
+    /// Adds an animal whose parents it has.
+    pub(super) fn push(&mut self, parents: Couple) {
+        let generation = parents.into_iter().flatten().map(|parent| self.generation(parent) + 1).max();
+        self.order.push(self.len() as u32);
+        self.generations.push(generation.unwrap_or(0));
+        self.parents.push(parents);
     }
 
     pub fn len(&self) -> usize {

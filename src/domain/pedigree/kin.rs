@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::kinship::own_variance;
+use super::ancestry::own_variance;
 use super::{Couple, Lineage};
 use crate::domain::ids::AnimalId;
 use crate::domain::stable::Parents;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::Pedigree;
+use super::ancestry::{Ancestry, UNKNOWN, own_variance};
 use super::graph::sorted_by_rank;
 use crate::domain::deadline::Deadline;
 use crate::domain::ids::AnimalId;
@@ -47,13 +48,15 @@ struct Descent {
 }
 
 /// Positions are in the order of the ids, which is the order in which the animals were recorded.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Lineage {
     ids: Vec<AnimalId>,
     pedigree: Pedigree,
     inbreeding: Vec<Option<f64>>,
     /// Sorted by parent. It is built when a walk first goes down.
     descents: OnceLock<Vec<Descent>>,
+    /// All the animals, and by position their numbers there. It is built when a kinship is first asked for.
+    numbered: OnceLock<(Ancestry, Vec<u32>)>,
 }
 
 impl Lineage {
@@ -69,7 +72,7 @@ impl Lineage {
         let pedigree = Pedigree::new(links.iter().map(couple).collect())
             .map_err(|loops| loops.iter().map(by_id).collect::<Vec<_>>())?;
         let inbreeding = links.iter().map(|link| link.inbreeding).collect();
-        Ok(Self { ids, pedigree, inbreeding, descents: OnceLock::new() })
+        Ok(Self { ids, pedigree, inbreeding, descents: OnceLock::new(), numbered: OnceLock::new() })
     }
 
     /// Without the inbreeding of those who descend from these animals.
@@ -83,7 +86,63 @@ impl Lineage {
     /// Works out the inbreeding that the links lacked. `None` if time runs out.
     pub fn completed(self, deadline: &Deadline) -> Option<Self> {
         let inbreeding = self.pedigree.inbreeding(&self.inbreeding, deadline)?;
-        Some(Self { inbreeding: inbreeding.into_iter().map(Some).collect(), ..self })
+        Some(Self {
+            inbreeding: inbreeding.into_iter().map(Some).collect(),
+            numbered: OnceLock::new(),
+            ..self
+        })
+    }
+
+    /// Whether links, in the order of their ids, can be pushed one after another.
+    pub(super) fn can_take(&self, new: &[Link]) -> bool {
+        let is_known = |parent: AnimalId, at: usize| {
+            self.position(parent).is_some() || new[..at].binary_search_by_key(&parent, |link| link.id).is_ok()
+        };
+        new.iter().enumerate().all(|(at, link)| {
+            self.ids.last() < Some(&link.id) && link.parents.known().all(|parent| is_known(parent, at))
+        })
+    }
+
+    /// Adds an animal that is newer than all others.
+    pub(super) fn push(&mut self, link: Link) {
+        let position = self.ids.len() as u32;
+        self.pedigree.push(link.parents.both().map(|parent| self.position(parent?)));
+        self.ids.push(link.id);
+        self.inbreeding.push(link.inbreeding);
+        self.descents = OnceLock::new();
+        if let Some((mut ancestry, mut numbers)) = self.numbered.take() {
+            numbers.push(self.add_to(&mut ancestry, &numbers, position));
+            self.numbered = OnceLock::from((ancestry, numbers));
+        }
+    }
+
+    /// Gives the animal's number. `numbers` has those of its parents.
+    fn add_to(&self, ancestry: &mut Ancestry, numbers: &[u32], animal: u32) -> u32 {
+        let parents = self.pedigree.parents(animal);
+        let variance = own_variance(parents.map(|parent| Some(self.inbreeding(parent?))));
+        ancestry.push(
+            animal,
+            parents.map(|parent| parent.map_or(UNKNOWN, |parent| numbers[parent as usize])),
+            variance,
+        )
+    }
+
+    pub(super) fn numbered(&self) -> &(Ancestry, Vec<u32>) {
+        self.numbered.get_or_init(|| {
+            let mut ancestry = Ancestry::with_capacity(self.ids.len());
+            let mut numbers = vec![UNKNOWN; self.ids.len()];
+            for animal in self.pedigree.oldest_first() {
+                numbers[animal as usize] = self.add_to(&mut ancestry, &numbers, animal);
+            }
+            (ancestry, numbers)
+        })
+    }
+
+    /// The animals at these positions with their ancestors, and their numbers there.
+    pub(super) fn ancestry_of(&self, animals: &[u32]) -> (Ancestry, Vec<u32>) {
+        let (ancestry, numbers) = self.numbered();
+        let mut animals = Vec::from_iter(animals.iter().map(|&animal| numbers[animal as usize]));
+        (ancestry.part(&mut animals), animals)
     }
 
     pub fn pedigree(&self) -> &Pedigree {

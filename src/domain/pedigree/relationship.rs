@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::lineage::Reached;
-use super::{Direction, Lineage};
+use super::Lineage;
+use super::ancestry::{Ancestry, UNKNOWN};
 use crate::domain::ids::AnimalId;
 use crate::domain::stable::Sex;
 
@@ -29,38 +29,45 @@ impl Kinship {
     }
 }
 
+const UNRELATED: u32 = u32::MAX;
+
 /// The pedigree of one of the two animals.
 struct Side<'a> {
-    lineage: &'a Lineage,
-    /// The animal itself, and then its ancestors from the nearest on.
-    ancestry: Vec<Reached>,
-    /// By position, how many generations back each ancestor is.
-    distances: Vec<Option<u32>>,
+    ancestry: &'a Ancestry,
+    /// By number, how many generations back each ancestor is.
+    distances: Vec<u32>,
 }
 
 impl<'a> Side<'a> {
-    fn new(lineage: &'a Lineage, animal: AnimalId) -> Self {
-        let ancestry = lineage.walk(&[animal], Direction::Ancestors, None);
-        let mut distances = vec![None; lineage.pedigree().len()];
-        for &Reached { animal, generation } in &ancestry {
-            distances[animal as usize] = Some(generation);
+    fn new(ancestry: &'a Ancestry, animal: u32) -> Self {
+        let mut distances = vec![UNRELATED; ancestry.end()];
+        distances[animal as usize] = 0;
+        for child in (1..=animal as usize).rev() {
+            let distance = distances[child].saturating_add(1);
+            for parent in ancestry.parents[child] {
+                distances[parent as usize] = distances[parent as usize].min(distance);
+            }
         }
-        Self { lineage, ancestry, distances }
+        distances[UNKNOWN as usize] = UNRELATED;
+        Self { ancestry, distances }
     }
 
-    fn animal(&self) -> u32 {
-        self.ancestry[0].animal
+    /// The numbers of the animal and of its ancestors that are less than so many generations back.
+    fn nearer_than(&self, distance: u32) -> impl Iterator<Item = usize> {
+        (0..self.distances.len()).filter(move |&animal| self.distances[animal] < distance)
     }
 
-    /// A shortest line from an ancestor down to the animal.
-    fn line_from(&self, ancestor: u32) -> Vec<AnimalId> {
-        let mut line = vec![self.lineage.id(ancestor)];
+    /// The positions on a shortest line from an ancestor down to the animal. It goes through the latest records.
+    fn line_from(&self, ancestor: usize) -> Vec<u32> {
+        let Ancestry { positions, parents, .. } = self.ancestry;
+        let mut nearer = Vec::from_iter(self.nearer_than(self.distances[ancestor]));
+        nearer.sort_unstable_by_key(|&animal| (self.distances[animal], positions[animal]));
+        let mut line = vec![positions[ancestor]];
         let mut last = ancestor;
-        for &Reached { animal, generation } in self.ancestry.iter().rev() {
-            if Some(generation + 1) == self.distances[last as usize]
-                && self.lineage.pedigree().parents(animal).contains(&Some(last))
+        for animal in nearer.into_iter().rev() {
+            if self.distances[animal] + 1 == self.distances[last] && parents[animal].contains(&(last as u32))
             {
-                line.push(self.lineage.id(animal));
+                line.push(positions[animal]);
                 last = animal;
             }
         }
@@ -69,36 +76,45 @@ impl<'a> Side<'a> {
 
     /// The couples that are `distance` generations back, whichever of the two sired.
     fn couples(&self, distance: u32) -> HashSet<[u32; 2]> {
-        let children = self.ancestry.iter().filter(|child| child.generation + 1 == distance);
-        let couple = |child: &Reached| {
-            let [sire, dam] = self.lineage.pedigree().parents(child.animal);
-            Some([sire?.min(dam?), sire?.max(dam?)])
-        };
-        children.filter_map(couple).collect()
+        let children = self.nearer_than(distance).filter(|&child| self.distances[child] + 1 == distance);
+        let couples =
+            children.map(|child| self.ancestry.parents[child]).filter(|parents| !parents.contains(&UNKNOWN));
+        couples.map(|[sire, dam]| [sire.min(dam), sire.max(dam)]).collect()
     }
 }
 
 impl Lineage {
     pub fn kinship(&self, ids: [AnimalId; 2], sexes: [Sex; 2]) -> Kinship {
-        let ancestry = self.ancestry(&ids);
-        let [first, second] = ids.map(|id| Side::new(&ancestry, id));
-        let if_shared = |&Reached { animal, generation }: &Reached| {
-            Some((animal, [generation, second.distances[animal as usize]?]))
+        let [Some(first), Some(second)] = ids.map(|id| self.position(id)) else {
+            return Kinship::none("unrelated");
         };
-        let mut shared: Vec<(u32, [u32; 2])> = first.ancestry.iter().filter_map(if_shared).collect();
+        let (ancestry, pair) = self.ancestry_of(&[first, second]);
+        let [first, second] = [0, 1].map(|side| Side::new(&ancestry, pair[side]));
+        let distances = |animal: usize| [first.distances[animal], second.distances[animal]];
         // Among ties of one length, the more direct one is named.
-        shared.sort_by_key(|&(animal, [up, down])| (up + down, up.min(down), animal));
-        let Some(&(nearest, [up, down])) = shared.first() else { return Kinship::none("unrelated") };
+        let nearness = |animal: usize| {
+            let [up, down] = distances(animal);
+            (u64::from(up + down) << 32 | u64::from(up.min(down)), ancestry.positions[animal], animal as u32)
+        };
+        let shared = (0..ancestry.end()).filter(|&animal| !distances(animal).contains(&UNRELATED));
+        let mut shared = Vec::from_iter(shared.map(nearness));
+        // Numbers mostly rise with positions, and a stable sort makes use of that.
+        shared.sort_by_key(|&(tie, position, _)| (tie, position));
+        let Some(nearest) = shared.first().map(|&(.., animal)| animal as usize) else {
+            return Kinship::none("unrelated");
+        };
+        let [up, down] = distances(nearest);
         let couples = first.couples(up).intersection(&second.couples(down)).count();
         // Neither of the two counts as a common ancestor.
-        let ancestors = shared.iter().filter(|(_, distances)| !distances.contains(&0));
+        let ancestors = shared.iter().filter(|(.., animal)| !pair.contains(animal));
         let way_up = first.line_from(nearest).into_iter().rev();
         let way_down = second.line_from(nearest).into_iter().skip(1);
+        let [first_shares, second_shares] = [0, 1].map(|side| ancestry.shares([pair[side]].into_iter()));
         Kinship {
-            coefficient: ancestry.kinship_with(&[first.animal()])[second.animal() as usize],
+            coefficient: ancestry.kinship_of_shares([&first_shares, &second_shares]),
             relationship: words([up, down], couples, sexes),
-            common_ancestors: ancestors.map(|&(animal, _)| ancestry.id(animal)).collect(),
-            path: way_up.chain(way_down).collect(),
+            common_ancestors: ancestors.map(|&(_, position, _)| self.id(position)).collect(),
+            path: way_up.chain(way_down).map(|position| self.id(position)).collect(),
         }
     }
 }

@@ -238,3 +238,98 @@ fn a_pedigree_is_measured_by_its_places() {
     };
     assert_eq!(lineage.completeness(id(6), 3), expected);
 }
+
+fn lineage_of(parents: &[Couple]) -> Lineage {
+    let number = |parent: Option<u32>| parent.map_or(0, |parent| parent + 1);
+    lineage(&Vec::from_iter(parents.iter().zip(1..).map(|(p, a)| [a, number(p[0]), number(p[1])])))
+}
+
+/// Every way up from an animal, with the animal itself first.
+fn paths_up(parents: &[Couple], animal: u32) -> Vec<Vec<u32>> {
+    let longer = parents[animal as usize].into_iter().flatten().flat_map(|parent| paths_up(parents, parent));
+    [vec![animal]].into_iter().chain(longer.map(|path| [vec![animal], path].concat())).collect()
+}
+
+#[test]
+fn each_ancestor_adds_the_sum_over_wrights_paths() {
+    for seed in 0..200 {
+        let parents = random_parents(&mut Random::new(seed), 11);
+        let table = textbook(&parents);
+        let mut expected = [0.0; 11];
+        for up in paths_up(&parents, 9) {
+            for down in paths_up(&parents, 10).into_iter().filter(|down| down.last() == up.last()) {
+                let ancestor = up[up.len() - 1] as usize;
+                if up.iter().filter(|animal| down.contains(animal)).count() == 1 {
+                    expected[ancestor] +=
+                        0.5_f64.powi((up.len() + down.len() - 2) as i32) * table[ancestor][ancestor];
+                }
+            }
+        }
+        let ours = lineage_of(&parents).contributions([id(10), id(11)]);
+        assert_eq!(ours.len(), expected.iter().filter(|&&share| share > 0.0).count());
+        ours.iter().for_each(|share| {
+            assert_near(share.inbreeding, expected[share.ancestor.uuid().as_u128() as usize - 1])
+        });
+    }
+}
+
+#[test]
+fn a_lineage_that_has_grown_has_the_textbooks_kinships() {
+    for seed in 0..50 {
+        let parents = random_parents(&mut Random::new(seed), 70);
+        let (table, whole, mut grown) =
+            (textbook(&parents), lineage_of(&parents), lineage_of(&parents[..40]));
+        for animal in 40..70 {
+            assert_near(grown.kinship_between([animal - 1, 3]), table[animal as usize - 1][3]);
+            assert!(grown.can_take(&[whole.link(animal)]) && !grown.can_take(&[whole.link(animal - 1)]));
+            grown.push(whole.link(animal));
+        }
+        let members = Vec::from_iter((20..70).rev());
+        let kinships = grown.group(&members).kinships(0..20, 10..50, &patient()).unwrap();
+        for (at, kinship) in kinships.into_iter().enumerate() {
+            assert_near(kinship, table[members[at / 40] as usize][members[10 + at % 40] as usize]);
+        }
+    }
+}
+
+/// The most dams that can be served, and the least cost of that, by trying everything.
+fn best_by_trial(costs: &assignment::Costs, dams: usize, room: &mut [usize]) -> (usize, f64) {
+    let Some(dam) = dams.checked_sub(1) else { return (0, 0.0) };
+    let mut best = best_by_trial(costs, dam, room);
+    for sire in 0..costs.sires {
+        if room[sire] > 0 && costs.row(dam)[sire].is_finite() {
+            room[sire] -= 1;
+            let (served, cost) = best_by_trial(costs, dam, room);
+            room[sire] += 1;
+            let with_her = (served + 1, cost + costs.row(dam)[sire]);
+            if with_her.0 > best.0 || with_her.0 == best.0 && with_her.1 < best.1 {
+                best = with_her;
+            }
+        }
+    }
+    best
+}
+
+#[test]
+fn pairings_serve_the_most_dams_at_the_least_cost() {
+    for seed in 0..1_500 {
+        let mut random = Random::new(seed);
+        let (dams, sires, most, gaps) =
+            (random.below(8), random.below(5), 1 + random.below(3), random.pick(&[2, 3, 50]));
+        let cell = |_| if random.one_in(gaps) { f64::INFINITY } else { random.below(9) as f64 / 8.0 };
+        let costs = assignment::Costs { cells: (0..dams * sires).map(cell).collect(), sires };
+        let outcome = |assignment: Vec<Option<usize>>, most: usize| {
+            assert!(
+                (0..sires).all(|sire| assignment.iter().filter(|&&own| own == Some(sire)).count() <= most)
+            );
+            let served =
+                assignment.iter().enumerate().filter_map(|(dam, sire)| Some(costs.row(dam)[(*sire)?]));
+            (served.clone().count(), served.fold(0.0, |sum, cost| sum + cost))
+        };
+        let best = |most: usize| best_by_trial(&costs, dams, &mut vec![most; sires]);
+        assert_eq!(outcome(costs.assign(dams, most, &patient()).unwrap(), most), best(most), "seed {seed}");
+        let (even, limit) = costs.assign_evenly(dams, &patient()).unwrap();
+        assert_eq!(Some(limit), (1..).find(|&limit| best(limit).0 == best(dams).0), "seed {seed}");
+        assert_eq!(outcome(even, limit), best(limit));
+    }
+}

@@ -84,7 +84,12 @@ impl World {
 
     /// When a mother that is neither pregnant nor brooding lays of her own accord.
     fn laying_day(&self, mother: usize) -> Option<i64> {
-        let eggs = self.breeder(mother)?.caste.eggs.as_ref().filter(|_| self.ties[mother].brood.is_none())?;
+        let eggs = self
+            .breeder(mother)?
+            .caste
+            .eggs
+            .as_ref()
+            .filter(|_| self.ties[mother].brood.is_none() && !self.animals[mother].life.cannot_breed)?;
         let ready = self.animals[mother].life.ready_day?;
         let cycle = self.cycle(mother)?;
         if eggs.external { Some(ready + 1) } else { eggs.involuntary.then_some(ready + cycle) }
@@ -129,6 +134,7 @@ impl Clock<'_> {
         let is_suited = |(breeder, own, other): (Breeder<'_>, &Animal, &Animal)| {
             individual::is_adult(breeder.caste, own.life.birth_day, world.stable.day)
                 && own.life.accepts(other.traits.sex)
+                && !own.life.cannot_breed
         };
         a.life.enclosure == b.life.enclosure
             && [(first, a, b), (second, b, a)].into_iter().all(is_suited)

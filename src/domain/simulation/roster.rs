@@ -93,6 +93,7 @@ impl World {
         let mut lists = Vec::from_iter((!is_host).then_some(List::Hosts(enclosure, member.traits.species)));
         if let Some((breeder, class)) = self.breeder(animal).zip(self.class(animal))
             && !self.game.book[breeder.species].retired
+            && !member.life.cannot_breed
             && individual::is_adult(breeder.caste, member.life.birth_day, self.stable.day)
         {
             lists.extend(self.search(animal, breeder).map(|search| List::Seekers(class.clone(), search)));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{BirthChanges, Born, Life, Stable, Stats};
+use super::{BirthChanges, Born, Departure, Life, Stable, Stats};
 use crate::domain::game::{Caste, Couple, Game, Rulebook, SkillIx, SpeciesIx};
 use crate::domain::ids::{AnimalId, BirthId, RecordId, StableId};
 
@@ -226,6 +226,24 @@ impl Animal {
     /// Its caste's name, where its sex does not tell it.
     pub fn caste_name(&self) -> Option<&str> {
         self.traits.caste.and(self.caste()).map(|caste| caste.name.as_str())
+    }
+
+    /// One that is active again has neither left nor died.
+    pub fn set_status(&mut self, status: Status) {
+        self.status = status;
+        if status == Status::Active {
+            self.life.departure = None;
+            self.life.died = None;
+        }
+    }
+
+    /// Why it has left, if that is known. `today` is its stable's day.
+    pub fn departure(&self, today: i64) -> Option<Departure> {
+        let has_died_of_age = self.life.death_day.is_some_and(|day| day <= today);
+        self.life
+            .departure
+            .or(has_died_of_age.then_some(Departure::Died))
+            .filter(|_| self.status == Status::Dead)
     }
 
     /// Sets an attribute, or removes it if the value is empty.

@@ -1,12 +1,13 @@
-//! A date of birth, as exactly as it is known.
+//! A date of birth or of death, as exactly as it is known.
 
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A year, a month or a day. It is the number `yyyymmdd`, with zeros for what is unknown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
 pub struct Born(i64);
 
 impl Born {
@@ -31,6 +32,21 @@ impl Born {
         )
     }
 
+    /// By the calendar of the real world, in UTC.
+    pub fn at(moment: jiff::Timestamp) -> Self {
+        let date = jiff::tz::Offset::UTC.to_datetime(moment).date();
+        Self(i64::from(date.year()) * 10_000 + i64::from(date.month()) * 100 + i64::from(date.day()))
+    }
+
+    pub fn year(self) -> i64 {
+        self.0 / 10_000
+    }
+
+    /// The age on a later day, in whole years. What is unknown of this date counts as early as it can be.
+    pub fn years_until(self, day: Self) -> i64 {
+        (day.0 - self.0).div_euclid(10_000)
+    }
+
     pub fn number(self) -> i64 {
         self.0
     }
@@ -53,6 +69,14 @@ impl Born {
     pub fn is_before(self, other: Self) -> bool {
         let span = self.span().max(other.span());
         self.0 / span < other.0 / span
+    }
+}
+
+impl TryFrom<i64> for Born {
+    type Error = &'static str;
+
+    fn try_from(number: i64) -> Result<Self, Self::Error> {
+        Self::from_number(number).ok_or("there is no such date")
     }
 }
 

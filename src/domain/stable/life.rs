@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::Sex;
+use super::{Born, Sex};
 use crate::domain::game::caste::is_default;
 use crate::domain::ids::AnimalId;
 
@@ -61,6 +61,11 @@ named!(Activity {
 
 named!(Interest { Uninterested = "UNINTERESTED", Lover = "LOVER", Marriage = "MARRIAGE" });
 
+named!(
+    /// Why an animal is no longer in its stable.
+    Departure { Died = "died", Sold = "sold", Retired = "retired" }
+);
+
 /// In the order of [`Facet::ALL`].
 pub type Personality = [i8; Facet::ALL.len()];
 
@@ -106,6 +111,15 @@ pub struct Life {
     /// The day from which it is ready to conceive.
     #[serde(skip_serializing_if = "is_default")]
     pub ready_day: Option<i64>,
+    /// `None` while it is active, and where nobody has said why it left.
+    #[serde(skip_serializing_if = "is_default")]
+    pub departure: Option<Departure>,
+    /// The date of its death, as its keeper has recorded it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub died: Option<Born>,
+    /// As a gelding, which keeps its sex and its earlier young.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cannot_breed: bool,
 }
 
 impl Life {

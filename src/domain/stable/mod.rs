@@ -13,7 +13,7 @@ pub use self::born::Born;
 pub use self::brood::{Brood, BroodState, Event, EventKind, Thought};
 pub use self::changes::{BirthChanges, Training};
 use self::life::named;
-pub use self::life::{Activity, Facet, Interest, Life, Personality};
+pub use self::life::{Activity, Departure, Facet, Interest, Life, Personality};
 pub use self::playthrough::{HeldKey, Place, Playthrough, TickedGift};
 pub use self::stats::{STAT_NAMES, Stats};
 use crate::domain::ids::{AccountId, GameId, InstanceId, RecordId, StableId};

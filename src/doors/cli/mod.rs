@@ -8,10 +8,12 @@ mod diff;
 mod discord;
 mod files;
 mod games;
+mod herds;
 mod history;
 mod plans;
 mod saves;
 mod serve;
+mod stables;
 mod studbooks;
 mod sync;
 mod transfer;
@@ -61,6 +63,12 @@ enum Command {
     Export(transfer::Export),
     /// Print every animal's inbreeding as CSV
     Inbreeding(studbooks::Inbreeding),
+    /// Measure a stable's diversity, pair all its dams, or print its kinship matrix
+    #[command(subcommand)]
+    Herd(herds::HerdCommand),
+    /// List, change or delete stables, or take an import back
+    #[command(subcommand)]
+    Stable(stables::StableCommand),
     /// List a game's ambiguous pairs, idle rules and unreachable species
     Audit(audit::Audit),
     /// List the records and outcomes in which two games differ
@@ -169,6 +177,8 @@ async fn dispatch(Arguments { database, command }: Arguments) -> Outcome {
         Command::Import(import) => import.run(database).await,
         Command::Export(export) => export.run(database).await,
         Command::Inbreeding(inbreeding) => inbreeding.run(database).await,
+        Command::Herd(herd) => herd.run(database).await,
+        Command::Stable(stable) => stable.run(database).await,
         Command::Audit(audit) => audit.run(database).await,
         Command::Diff(diff) => diff.run(database).await,
         Command::History(history) => history.run(database).await,

@@ -11,7 +11,7 @@ use super::files::{InputEncoding, read_bytes};
 use super::{Database, Failure, Outcome, Output, note, print, saves, warn};
 use crate::app::{self, Caller, ImportOrder, ImportProgress, ImportReport, inbreeding_of_file};
 use crate::domain::formats::battery_save;
-use crate::domain::formats::studbook::{self, ImportOption, OptionNames, Options};
+use crate::domain::formats::studbook::{self, Column, ImportOption, OptionNames, Options};
 use crate::domain::formats::text::Encoding;
 use crate::domain::names::{counted, list};
 
@@ -46,6 +46,9 @@ pub struct Reading {
     /// A usual marker, such as 0, that is an id in this file
     #[arg(long, value_name = "MARKER", allow_hyphen_values = true)]
     real_id: Vec<String>,
+    /// A further status of an animal that has left
+    #[arg(long, value_name = "STATUS")]
+    gone: Vec<String>,
     /// The number that means male, if no parent shows it
     #[arg(long, value_name = "0|1|2", value_parser = clap::value_parser!(u8).range(0..=2))]
     male_code: Option<u8>,
@@ -62,7 +65,7 @@ pub struct Reading {
 
 impl Reading {
     pub(super) fn into_options(self, encoding: Encoding) -> Options {
-        let Reading { columns, rename, unknown, real_id, male_code, date_order, hermaphrodites, sheet } =
+        let Reading { columns, rename, unknown, real_id, gone, male_code, date_order, hermaphrodites, sheet } =
             self;
         let date_order = date_order.map(|order| match order {
             DateOrder::DayFirst => studbook::DateOrder::DayFirst,
@@ -74,6 +77,7 @@ impl Reading {
             rename,
             unknown,
             real_ids: real_id,
+            gone,
             male_code,
             date_order,
             hermaphrodites,
@@ -85,7 +89,7 @@ impl Reading {
 
 #[derive(Args)]
 pub struct Inbreeding {
-    /// A pedigree in CSV or .xlsx, which needs no database; - is standard input
+    /// A pedigree in CSV, .xlsx or .ods, which needs no database; - is standard input
     #[arg(required_unless_present = "stable")]
     file: Option<PathBuf>,
     /// A stable, in place of a file
@@ -174,6 +178,15 @@ pub(super) fn summary(order: &ImportOrder, report: &ImportReport) -> String {
         text += &format!(" ({} with no row)", counted(report.added_founders, "founder", "founders"));
     }
     text += &format!(", {} updated, {} unchanged\n", report.updated, report.unchanged);
+    // Headings that are the columns' own names need no explanation.
+    let is_obvious = |(column, heading): &(Column, String)| {
+        *column == Column::Attribute || heading.eq_ignore_ascii_case(column.heading())
+    };
+    if !report.columns.iter().all(is_obvious) {
+        let columns =
+            report.columns.iter().map(|(column, heading)| format!("{heading} as {}", column.heading()));
+        text += &format!("columns: {}\n", Vec::from_iter(columns).join(", "));
+    }
     if !report.new_species.is_empty() {
         text += &format!("new species: {}\n", list(&report.new_species, "and"));
     }

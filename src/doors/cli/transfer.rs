@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 use super::files::InputEncoding;
 use super::studbooks::{self, FLAGS, Reading};
 use super::{Database, Outcome, Output, games};
-use crate::app::exports::CsvFile;
+use crate::app::exports::{CsvFile, FilterQuery};
 use crate::app::{Caller, EditBasis, ImportOrder};
 use crate::domain::formats::rulebook;
 use crate::domain::formats::text::BYTE_ORDER_MARK;
@@ -17,7 +17,7 @@ use crate::domain::formats::text::BYTE_ORDER_MARK;
 #[command(mut_group("Reading", |group| group.requires("stable")))]
 #[command(group(ArgGroup::new("destination").args(["game", "stable"]).required(true).multiple(true)))]
 pub struct Import {
-    /// A rulebook in TOML, monster-data.xml, or Dwarf Fortress raws in files or folders; with --stable, animals in CSV or .xlsx, or a battery save
+    /// A rulebook in TOML, monster-data.xml, or Dwarf Fortress raws in files or folders; with --stable, animals in CSV, .xlsx or .ods, or a battery save
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The game to create or replace; with --stable, the game of a new stable [default: studbook, and dwm2 for a save]
@@ -62,6 +62,18 @@ pub struct Export {
     /// Begin the CSV with a byte order mark, without which Excel does not take it for UTF-8
     #[arg(long, requires = "stable")]
     bom: bool,
+    /// Only the animals with this status: active, consumed or dead
+    #[arg(long, requires = "stable")]
+    status: Option<String>,
+    /// Only those of this sex
+    #[arg(long, requires = "stable")]
+    sex: Option<String>,
+    /// Only those of this species
+    #[arg(long, requires = "stable", value_name = "NAME")]
+    species: Option<String>,
+    /// Only those whose name or tag holds this
+    #[arg(long, requires = "stable", value_name = "TEXT")]
+    search: Option<String>,
     #[command(flatten)]
     output: Output,
 }
@@ -114,7 +126,13 @@ impl Export {
             let session = app.session(Caller::Local);
             match self.stable {
                 Some(stable) => {
-                    let file = session.exports().animals(stable.as_str().into()).await?;
+                    let query = FilterQuery {
+                        status: self.status.as_deref(),
+                        sex: self.sex.as_deref(),
+                        species: self.species.as_deref(),
+                        search: self.search.as_deref(),
+                    };
+                    let file = session.exports().animals_like(stable.as_str().into(), query).await?;
                     write_animals(file, self.bom, &self.output).await
                 }
                 None => self.output.write(rulebook::write(

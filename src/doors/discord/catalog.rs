@@ -221,6 +221,7 @@ pub const COMMANDS: &[Command] = &[
         required("mate", ACTIVE_ANIMAL, "The other parent"),
         optional("name", Kind::Text, "The child's name"),
         optional("sex", Kind::Sex, "The child's sex, if it is not left to chance"),
+        optional("simulate", Kind::Flag, "In a studbook: draw the young by chance, in place of recording one that was born"),
         optional("pick", SPECIES, "The child, where the pair has an offer"),
         optional("skills", SKILLS, "The skills that you pick for it, or that it really hatched with; none for none"),
         BOOST,

@@ -12,6 +12,8 @@ use super::games::skill::Skill;
 use super::games::species::Species;
 use super::int;
 use super::pedigrees::herd::{Generation, Mate, MeanKinship};
+use super::pedigrees::kinship::Contribution;
+use super::pedigrees::management::FounderShare;
 use super::pedigrees::relatives::Relative;
 use super::stables::animal::Animal;
 use super::stables::birth::Birth;
@@ -69,6 +71,12 @@ impl Paging {
             from_end: self.last.is_some(),
             wants_total: ctx.look_ahead().field("totalCount").exists(),
         })
+    }
+
+    /// How many items from the start of a list [`Self::cut`] needs, to give the page and say whether more follow.
+    pub fn reach(&self, ctx: &Context<'_>) -> Result<usize> {
+        let Window { after, size, from_end, .. } = self.window::<usize>(ctx)?;
+        Ok(if from_end { usize::MAX } else { after.unwrap_or(0).saturating_add(size as usize + 2) })
     }
 
     /// Cuts a page from a whole list, whose cursors are positions.
@@ -137,6 +145,8 @@ connection!(AnimalConnection, AnimalEdge, Animal);
 connection!(BirthConnection, BirthEdge, Birth);
 connection!(BroodConnection, BroodEdge, Brood);
 connection!(EventConnection, EventEdge, Event);
+connection!(ContributionConnection, ContributionEdge, Contribution);
+connection!(FounderShareConnection, FounderShareEdge, FounderShare);
 connection!(GenerationConnection, GenerationEdge, Generation);
 connection!(MateConnection, MateEdge, Mate);
 connection!(MeanKinshipConnection, MeanKinshipEdge, MeanKinship);

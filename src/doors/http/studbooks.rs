@@ -11,6 +11,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::refusal::Refusal;
+use crate::app::exports::FilterQuery;
 use crate::app::{ImportOrder, Session};
 use crate::domain::formats::studbook::{DateOrder, MAX_BYTES};
 use crate::domain::formats::text::BYTE_ORDER_MARK;
@@ -30,6 +31,7 @@ fn order(stable: String, parameters: Vec<(String, String)>) -> Result<ImportOrde
             ("columns", _) => options.columns.extend(value.split(',').map(String::from)),
             ("rename", _) => options.rename.push(value),
             ("unknown", _) => options.unknown.push(value),
+            ("gone", _) => options.gone.push(value),
             ("real-id", _) => options.real_ids.push(value),
             ("male-code", "0" | "1" | "2") => options.male_code = value.parse().ok(),
             ("date-order", "day-first") => options.date_order = Some(DateOrder::DayFirst),
@@ -83,6 +85,7 @@ pub async fn put(
         "updated": report.updated,
         "unchanged": report.unchanged,
         "newSpecies": report.new_species,
+        "columns": Vec::from_iter(report.columns.iter().map(|(column, heading)| json!({ "heading": heading, "takenAs": column.heading() }))),
         "warnings": report.warnings,
     })))
 }
@@ -101,7 +104,14 @@ pub async fn get(
             return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
         }
     };
-    let file = session.exports().animals(stable.as_str().into()).await?;
+    let named = |name: &str| parameters.get(name).filter(|value| !value.is_empty()).map(String::as_str);
+    let query = FilterQuery {
+        status: named("status"),
+        sex: named("sex"),
+        species: named("species"),
+        search: named("search"),
+    };
+    let file = session.exports().animals_like(stable.as_str().into(), query).await?;
     let length = (mark.len() as u64 + file.length()).to_string();
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),

@@ -3,6 +3,8 @@
 use maud::{Markup, html};
 
 use super::form::Form;
+use super::links;
+use crate::app::StableView;
 use crate::domain::game::Rulebook;
 use crate::domain::names::fold;
 use crate::domain::stable::STAT_NAMES;
@@ -15,6 +17,8 @@ pub struct Field<'a> {
     placeholder: Option<String>,
     /// The id of a `datalist`.
     suggestions: Option<&'a str>,
+    /// Where a script gets suggestions as the user types.
+    source: Option<String>,
     is_required: bool,
     has_focus: bool,
 }
@@ -25,7 +29,17 @@ impl Form {
         let placeholder = None;
         let suggestions = None;
         let has_focus = self.faults(name);
-        Field { form: self, name, label, hint, placeholder, suggestions, is_required: false, has_focus }
+        Field {
+            form: self,
+            name,
+            label,
+            hint,
+            placeholder,
+            suggestions,
+            source: None,
+            is_required: false,
+            has_focus,
+        }
     }
 
     /// Rarer fields, folded away unless one of `names` is filled in or wrong.
@@ -46,6 +60,11 @@ impl<'a> Field<'a> {
 
     pub fn suggest(self, list: &'a str) -> Self {
         Self { suggestions: Some(list), ..self }
+    }
+
+    /// For a field that takes one of a stable's animals.
+    pub fn find_in(self, view: &StableView) -> Self {
+        Self { source: Some(links::stable_tab(view, "suggestions")), ..self.placeholder("Tag or name") }
     }
 
     pub fn required(self) -> Self {
@@ -91,7 +110,7 @@ impl<'a> Field<'a> {
         };
         html! {
             input id=(self.id()) type=(kind) name=(self.name) value=[typed] inputmode=[mode]
-                placeholder=[&self.placeholder] list=[self.suggestions] data-several[is_list]
+                placeholder=[&self.placeholder] list=[self.suggestions] data-source=[&self.source] data-several[is_list]
                 required[self.is_required] autofocus[self.has_focus] autocomplete="off" spellcheck="false"
                 aria-invalid=[self.invalid()] aria-describedby=[self.notes_id()];
         }

@@ -80,6 +80,11 @@ impl Form {
         self
     }
 
+    pub fn without(mut self, name: &str) -> Self {
+        self.fields.retain(|field| field.0 != name);
+        self
+    }
+
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.fields.iter().filter(move |field| field.0 == name).map(|field| field.1.as_str())
     }
@@ -167,6 +172,14 @@ impl Form {
 
     pub fn is_sound(&self) -> bool {
         self.mistakes.is_empty()
+    }
+
+    /// For an answer that is a file, which has no form to show mistakes in.
+    pub fn refuse_if_unsound(&self) -> Result<(), Failure> {
+        let refusal = |mistake: &Mistake| {
+            Failure::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{}: {}", mistake.field, mistake.message))
+        };
+        self.mistakes.first().map(refusal).map_or(Ok(()), Err)
     }
 
     pub fn faults(&self, field: &str) -> bool {

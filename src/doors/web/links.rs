@@ -61,8 +61,12 @@ pub fn stable_tab(view: &StableView, tab: &str) -> String {
 }
 
 /// The file has a byte order mark, because most who download it open it in Excel.
-pub fn export(view: &StableView) -> String {
-    with(&stable_tab(view, "animals"), [("bom", "true")])
+pub fn export<'a>(view: &StableView, filter: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    with(&stable_tab(view, "animals"), [("bom", "true")].into_iter().chain(filter))
+}
+
+pub fn kinship(view: &StableView, [first, second]: [&str; 2]) -> String {
+    with(&stable_tab(view, "kinship"), [("first", first), ("second", second)])
 }
 
 pub fn breed(view: &StableView, [base, mate]: [&str; 2]) -> String {

@@ -3,6 +3,7 @@
 //! A handler calls [`crate::app`] and answers with a [`page::Page`], which [`shell`] then frames.
 
 mod assets;
+mod chart;
 mod field;
 mod figure;
 mod form;
@@ -28,7 +29,9 @@ use self::pages::animals::{animal, animal_edit};
 use self::pages::games::{home, pair, skill, species};
 use self::pages::plans::{check, planner, saved_plans};
 use self::pages::sign_in;
-use self::pages::stables::{add, breed, days, herd, import, library, list, settings};
+use self::pages::stables::{
+    add, breed, days, diversity, herd, import, kinship, library, list, pairings, settings, suggestions,
+};
 pub use self::shell::refusal_page;
 use crate::app::App;
 
@@ -46,6 +49,13 @@ pub fn routes<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
         .route("/stables", get(list::list).post(list::create))
         .route("/stables/{stable}", get(herd::show).post(add::submit))
         .route("/stables/{stable}/breed", get(breed::show).post(breed::record))
+        .route("/stables/{stable}/suggestions", get(suggestions::list))
+        .route("/stables/{stable}/kinship", get(kinship::show))
+        .route("/stables/{stable}/herd", get(diversity::show))
+        .route("/stables/{stable}/kinships.csv", get(diversity::matrix))
+        .route("/stables/{stable}/pairings", get(pairings::show))
+        .route("/stables/{stable}/pairings.csv", get(pairings::csv))
+        .route("/stables/{stable}/import/undo", post(import::undo))
         .route("/stables/{stable}/plans", get(saved_plans::list))
         .route("/stables/{stable}/library", get(library::show))
         .route("/stables/{stable}/days", get(days::show).post(days::advance))

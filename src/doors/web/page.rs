@@ -1,7 +1,8 @@
 //! What a handler answers with.
 
 use axum::Extension;
-use axum::http::StatusCode;
+use axum::body::Body;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::Markup;
 
@@ -54,6 +55,17 @@ impl Page {
 /// A redirect. It is the answer after a change, so that reloading the page does not repeat the change.
 pub fn see_other(address: &str) -> Answer {
     Ok(Redirect::to(address).into_response())
+}
+
+/// A CSV file to download.
+pub fn csv_file(name: &str, body: Body) -> Answer {
+    let disposition = format!("attachment; filename=\"{name}.csv\"");
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, &disposition),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    Ok((headers, body).into_response())
 }
 
 /// Why there is no page to show.

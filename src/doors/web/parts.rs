@@ -1,7 +1,10 @@
 //! Small pieces that many pages show.
 
+use std::ops::Range;
+
 use maud::{Markup, Render, html};
 
+use super::form::Form;
 use super::links;
 use crate::app::games::Title;
 use crate::domain::breeding::Prospect;
@@ -13,6 +16,8 @@ use crate::domain::stable::{Animal, Sex, Status};
 
 /// The stylesheet has this many colours for families.
 const HUES: usize = 12;
+/// The items on a page of a list that shares its page with others.
+pub const SHORT_PAGE: usize = 15;
 
 pub fn range([least, most]: [u32; 2]) -> String {
     if least == most { least.to_string() } else { format!("{least}–{most}") }
@@ -75,12 +80,20 @@ pub fn game_switch(games: &[Title], current: &Game, path: &str) -> Markup {
     }
 }
 
-pub fn status_word(status: Status) -> &'static str {
-    match status {
-        Status::Active => "At hand",
-        Status::Consumed => "Used up",
-        Status::Dead => "Retired",
-    }
+/// Whether an animal is at hand, and if not, why. `today` is its stable's day.
+pub fn status_badge(animal: &Animal, today: i64) -> Markup {
+    let word = match (animal.status, animal.departure(today)) {
+        (Status::Active, _) => "At hand".into(),
+        (Status::Consumed, _) => "Used up".into(),
+        (Status::Dead, Some(departure)) => capitalised(departure.as_str()),
+        (Status::Dead, None) => gone_word(&animal.game.book).into(),
+    };
+    html! { span.badge.good[animal.status == Status::Active] { (word) } }
+}
+
+/// For an animal that has left, for whatever reason.
+pub fn gone_word(book: &Rulebook) -> &'static str {
+    if book.has_castes() { "Gone" } else { "Retired" }
 }
 
 /// Its name, or else its species.
@@ -169,6 +182,23 @@ pub fn pager(label: &str, links: [(&str, Option<String>); 2]) -> Markup {
             }
         }
     }
+}
+
+/// The positions on the page of a list that the address asks for under `name`, and the links to its neighbours.
+pub fn page_of(asked: &Form, path: &str, name: &str, total: usize) -> (Range<usize>, Markup) {
+    let last = total.div_ceil(SHORT_PAGE).max(1);
+    let number = page_number(asked, name).min(last);
+    let to = |target: usize| format!("{}#{name}", asked.address(path, &[(name, &target.to_string())]));
+    let links = [
+        ("← Previous", (number > 1).then(|| to(number - 1))),
+        ("Next →", (number < last).then(|| to(number + 1))),
+    ];
+    ((number - 1) * SHORT_PAGE..total.min(number * SHORT_PAGE), pager(&format!("Pages of {name}"), links))
+}
+
+/// From 1.
+pub fn page_number(asked: &Form, name: &str) -> usize {
+    asked.raw(name).parse().unwrap_or(1).max(1)
 }
 
 /// Each tab is a label, an address, and whether it is the one that is shown.

@@ -22,6 +22,7 @@ macro_rules! files_of {
             "0010_simulations_and_conflicts",
             "0011_guides_and_playthroughs",
             "0012_mechanics",
+            "0013_keepers",
         )
     };
     ($database:literal: $($name:literal,)*) => {

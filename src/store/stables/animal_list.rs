@@ -17,6 +17,8 @@ pub struct AnimalFilter {
     pub born: [Option<Born>; 2],
     /// A part of the name.
     pub name: Option<String>,
+    /// A part of the name or of the tag, which may have a `#` before it.
+    pub search: Option<String>,
     pub inbreeding: [Option<f64>; 2],
     /// Whether both parents are unknown.
     pub founder: Option<bool>,
@@ -27,6 +29,7 @@ pub enum AnimalOrder {
     #[default]
     Recorded,
     Tag,
+    CountedTag,
     Name,
     Species,
     Sex,
@@ -51,11 +54,23 @@ pub struct AnimalCursor {
     pub id: AnimalId,
 }
 
+/// Sorts the numbers at a tag's start and end as people count. It is the length of the first number, with tags that
+/// have none last; the tag up to its last number; its whole length; and the tag. No length is above 100.
+const COUNTED_TAG: &str = "(CAST(100 + (length(tag) - length(ltrim(tag, '0123456789')) + 100) % 101 AS TEXT)
+    || substr(tag, 1, length(tag) - length(ltrim(tag, '0123456789')))
+    || lower(rtrim(ltrim(tag, '0123456789'), '0123456789')) || ' ' || CAST(100 + length(tag) AS TEXT) || tag)";
+
+/// A pattern for `LIKE … ESCAPE '!'`.
+fn holding(part: &str) -> String {
+    format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
 impl AnimalOrder {
     fn columns(self) -> &'static [&'static str] {
         match self {
             Self::Recorded => &["id"],
             Self::Tag => &["tag", "id"],
+            Self::CountedTag => &[COUNTED_TAG, "id"],
             Self::Name => &["name_key", "id"],
             Self::Species => &["(SELECT key FROM species WHERE species.id = species_id)", "id"],
             Self::Sex => &["sex", "id"],
@@ -79,7 +94,7 @@ impl AnimalOrder {
 }
 
 impl AnimalFilter {
-    fn append_to(&self, sql: Sql) -> Sql {
+    pub(super) fn append_to(&self, sql: Sql) -> Sql {
         let [from, to] = self.born;
         // An unknown date is below 0, and in no range.
         let from = from.map(Born::number).or(to.map(|_| 0));
@@ -94,13 +109,18 @@ impl AnimalFilter {
             self.founder.map(|founder| ("AND (sire_id IS NULL AND dam_id IS NULL) =", founder.into())),
         ];
         let sql = conditions.into_iter().flatten().fold(sql, |sql, (text, value)| sql.push(text).bind(value));
-        let Some(part) = &self.name else { return sql };
-        let part = fold(part).replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        sql.push("AND name_key <")
-            .bind(NO_NAME)
-            .push("AND name_key LIKE")
-            .bind(format!("%{part}%"))
-            .push("ESCAPE '!'")
+        let with_name = |sql: Sql, part: &str| {
+            sql.push("name_key <")
+                .bind(NO_NAME)
+                .push("AND name_key LIKE")
+                .bind(holding(&fold(part)))
+                .push("ESCAPE '!'")
+        };
+        let sql = self.name.iter().fold(sql, |sql, part| with_name(sql.push("AND"), part));
+        self.search.iter().fold(sql, |sql, part| {
+            let of_tag = holding(&part.trim().trim_start_matches('#').to_ascii_lowercase());
+            with_name(sql.push("AND ("), part).push("OR lower(tag) LIKE").bind(of_tag).push("ESCAPE '!')")
+        })
     }
 }
 

@@ -218,6 +218,15 @@ impl Reader {
         rows.iter().map(|row| Ok((row.get("id")?, row.get("tag")?))).collect()
     }
 
+    /// The ids of those of the tags that the stable has.
+    pub async fn ids_tagged(&mut self, stable: StableId, tags: &[&str]) -> Result<Vec<(String, AnimalId)>> {
+        let sql = |tags: &[&str]| {
+            Sql::with("SELECT id, tag FROM animals WHERE stable_id = $1 AND tag", values![stable])
+                .within(tags)
+        };
+        self.all_for(tags, sql).await?.iter().map(|row| Ok((row.get("tag")?, row.get("id")?))).collect()
+    }
+
     /// Those of these animals that are in the stable.
     pub async fn animals_within(&mut self, stable: &Stable, ids: &[AnimalId]) -> Result<Vec<StoredAnimal>> {
         let mut found = self.animals(stable.account, ids).await?;

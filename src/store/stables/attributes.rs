@@ -1,5 +1,6 @@
 //! Animals' attributes by themselves, and their sizes, which can be had without reading them.
 
+use super::animal_list::AnimalFilter;
 use crate::domain::ids::{AccountId, AnimalId, StableId};
 use crate::store::Result;
 use crate::store::db::sql::{Reader, Row, Sql, values};
@@ -40,10 +41,15 @@ impl Reader {
     pub async fn attribute_sizes_after(
         &mut self,
         stable: StableId,
+        filter: &AnimalFilter,
         last: AnimalId,
     ) -> Result<Vec<(AnimalId, usize)>> {
         let sql = Sql::new(SELECT_SIZES).push("stable_id =").bind(stable).push("AND id >").bind(last);
-        let sql = self.settled("animals", stable).only(sql).push("ORDER BY id LIMIT").bind(SIZES_PER_READ);
+        let sql = self
+            .settled("animals", stable)
+            .only(filter.append_to(sql))
+            .push("ORDER BY id LIMIT")
+            .bind(SIZES_PER_READ);
         self.all(sql).await?.iter().map(size).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::animals::parents;
 use crate::domain::ids::{AnimalId, StableId};
-use crate::domain::pedigree::{Direction, Link, Member};
+use crate::domain::pedigree::{Direction, Kind, Link, Member};
 use crate::domain::stable::{Born, Life, Sex, Status};
 use crate::store::Result;
 use crate::store::db::sql::{MAX_LIST, ROWS_PER_READ, Reader, Row, Sql, Transaction, values};
@@ -17,15 +17,16 @@ fn link(row: &Row) -> Result<Link> {
 }
 
 fn member(row: &Row) -> Result<Member> {
-    Ok(Member {
+    let life = row.json::<Life>("life")?.unwrap_or_default();
+    let kind = Kind {
         species: row.get("species_id")?,
         sex: row.word("sex", Sex::parse)?,
         status: row.word("status", Status::parse)?,
         level: row.number("level")?,
         caste: row.get::<Option<String>>("caste")?.map(Into::into),
-        birth_day: row.json::<Life>("life")?.and_then(|life| life.birth_day),
-        born: Born::from_number(row.get("born")?),
-    })
+        cannot_breed: life.cannot_breed,
+    };
+    Ok(Member { kind, birth_day: life.birth_day, born: Born::from_number(row.get("born")?) })
 }
 
 impl Reader {

@@ -7,6 +7,7 @@ pub mod births;
 pub mod broods;
 pub mod events;
 mod idempotency_keys;
+pub mod imports;
 mod lineage;
 pub mod saved_plans;
 mod simulations;

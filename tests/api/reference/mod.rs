@@ -1,5 +1,6 @@
 //! Compares the service with data from outside the project.
 
+pub mod keepers;
 pub mod more_games;
 pub mod pedigrees;
 pub mod play;
@@ -17,6 +18,7 @@ use crate::plans::{play, playable_plan};
 
 pub const GROUPS: &[crate::Group] = &[
     ("reference", TESTS, crate::BOTH),
+    ("reference::keepers", keepers::TESTS, crate::SQLITE),
     ("reference::more_games", more_games::TESTS, crate::SQLITE),
     ("reference::pedigrees", pedigrees::TESTS, crate::BOTH),
     ("reference::play", play::TESTS, crate::BOTH),

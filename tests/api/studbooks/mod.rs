@@ -1,5 +1,6 @@
 //! Importing, exporting and copying the animals of a stable.
 
+pub mod keeping;
 mod options;
 mod simulations;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::domain::stable::{Sex, Status};
+use crate::domain::stable::Sex;
 
 /// Whether this is a usual way to write "not known".
 pub fn is_marker(text: &str) -> bool {
@@ -54,29 +54,57 @@ pub fn are_alike(a: &str, b: &str) -> bool {
 pub enum SexCell {
     Blank,
     Word(Sex),
+    /// A word such as `gelding`, which also says that the animal cannot breed.
+    Altered(Sex),
     /// 0, 1 or 2, which the whole column gives a meaning.
     Code(u8),
 }
 
+const MALES: &str = "m male ♂ bull buck stallion ram boar dog colt tup billy tom cock cockerel rooster drake gander \
+    stag jack hob boy sire man entire bullcalf ramlamb buckling intactmale maleintact";
+const FEMALES: &str = "f female ♀ cow doe mare ewe sow bitch heifer hen filly nanny queen gilt pullet hind jenny jill \
+    girl dam woman broodmare gimmer heifercalf ewelamb doeling intactfemale femaleintact";
+const ALTERED_MALES: &str = "gelding gelded g steer bullock ox wether barrow capon castrate castrated mn nm mc \
+    neuteredmale maleneutered castratedmale malecastrated";
+const ALTERED_FEMALES: &str =
+    "spayed fs sf fn spayedfemale femalespayed neuteredfemale femaleneutered freemartin";
+
+/// Whether a word is one of a list that spaces part.
+pub(super) fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
 pub fn sex(cell: &str) -> Option<SexCell> {
-    let word = match cell {
-        "M" => Sex::Male,
-        "F" => Sex::Female,
-        _ => {
-            match without_fraction(cell).trim_end_matches(['\u{fe0e}', '\u{fe0f}']).to_lowercase().as_str() {
-                "m" | "male" | "♂" | "bull" | "buck" | "stallion" | "ram" | "boar" | "dog" | "gelding"
-                | "steer" => Sex::Male,
-                "f" | "female" | "♀" | "cow" | "doe" | "mare" | "ewe" | "sow" | "bitch" | "heifer"
-                | "hen" => Sex::Female,
-                "n" | "neuter" | "h" | "hermaphrodite" => Sex::Neuter,
-                "u" | "unknown" => Sex::Unknown,
-                code @ ("0" | "1" | "2") => return Some(SexCell::Code(code.as_bytes()[0] - b'0')),
-                "3" | "9" | "-9" => return Some(SexCell::Blank),
-                _ => return is_marker(cell).then_some(SexCell::Blank),
-            }
+    match cell {
+        "M" => return Some(SexCell::Word(Sex::Male)),
+        "F" => return Some(SexCell::Word(Sex::Female)),
+        "" => return Some(SexCell::Blank),
+        _ => {}
+    }
+    let word =
+        without_fraction(cell).replace([' ', '(', ')', ',', '/', '\u{fe0e}', '\u{fe0f}'], "").to_lowercase();
+    Some(match word.as_str() {
+        code @ ("0" | "1" | "2") => SexCell::Code(code.as_bytes()[0] - b'0'),
+        // Zoos write 5 for an unknown sex, and programs for genetics the others.
+        "3" | "5" | "9" | "99" | "-1" | "-9" => SexCell::Blank,
+        "n" | "neuter" | "h" | "hermaphrodite" => SexCell::Word(Sex::Neuter),
+        "u" | "unknown" | "unk" | "unsexed" | "undetermined" => SexCell::Word(Sex::Unknown),
+        word if is_among(word, MALES) => SexCell::Word(Sex::Male),
+        word if is_among(word, FEMALES) => SexCell::Word(Sex::Female),
+        word if is_among(word, ALTERED_MALES) => SexCell::Altered(Sex::Male),
+        word if is_among(word, ALTERED_FEMALES) => SexCell::Altered(Sex::Female),
+        _ => return (is_marker(cell) || is_error(cell)).then_some(SexCell::Blank),
+    })
+}
+
+impl SexCell {
+    /// `None` unless a word gives it.
+    pub fn stated(self) -> Option<Sex> {
+        match self {
+            Self::Word(sex) | Self::Altered(sex) => Some(sex),
+            Self::Blank | Self::Code(_) => None,
         }
-    };
-    Some(SexCell::Word(word))
+    }
 }
 
 pub fn sex_letter(sex: Sex) -> &'static str {
@@ -88,15 +116,27 @@ pub fn sex_letter(sex: Sex) -> &'static str {
     }
 }
 
-pub fn status(cell: &str) -> Option<Status> {
-    match cell.to_ascii_lowercase().as_str() {
-        "active" | "alive" | "living" | "live" => Some(Status::Active),
-        "consumed" => Some(Status::Consumed),
-        "dead" | "deceased" | "died" | "culled" | "sold" | "retired" | "released" | "gone" => {
-            Some(Status::Dead)
-        }
-        _ => None,
+/// A yes or a no.
+pub fn flag(cell: &str) -> Option<bool> {
+    let word = without_fraction(cell).to_lowercase();
+    match is_among(&word, "yes y true t 1 x ✓ ✔") {
+        true => Some(true),
+        false => is_among(&word, "no n false f 0").then_some(false),
     }
+}
+
+/// Whether a spreadsheet wrote it for a formula that failed.
+pub fn is_error(cell: &str) -> bool {
+    cell.starts_with('#')
+        && is_among(cell, "#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL! #SPILL! #CALC! #ERROR!")
+        || cell.starts_with("Err:5")
+}
+
+/// Whether it stands for the cell above it.
+#[inline]
+pub fn is_ditto(cell: &str) -> bool {
+    matches!(cell, "\"" | "\"\"" | "''" | "〃" | "”" | "“" | "„" | "″" | "-\"-" | "do." | "Do.")
+        || ["ditto", "same", "as above", "same as above"].iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 /// The items of a list. No name holds a colon, so that one parts them.

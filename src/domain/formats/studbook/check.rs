@@ -10,6 +10,8 @@ use crate::domain::stable::{ParentRole, Sex};
 
 /// How many members of a loop a message names.
 const NAMED_MEMBERS: usize = 20;
+const FEW_PARENTS_WITHOUT_ROWS: usize = 2;
+const MANY_YOUNG: usize = 5;
 
 /// The lines on which an animal is first a sire, and first a dam.
 pub type Roles = [Option<NonZeroU32>; 2];
@@ -55,13 +57,15 @@ impl Studbook {
             self.findings.fault_with(self.lines[animal], message, Some(Remedy::GiveMaleCode));
         }
         let sex = |animal: usize| match cells.get(animal)? {
-            SexCell::Word(sex) => Some(*sex),
+            SexCell::Word(sex) | SexCell::Altered(sex) => Some(*sex),
             _ => Some(
                 [Sex::Male, Sex::Female]
                     [scheme?.iter().position(|&sex_code| Some(sex_code) == code(animal))?],
             ),
         };
         self.sexes = (0..self.tags.len()).map(sex).collect();
+        self.altered =
+            (0..cells.len()).filter(|&animal| matches!(cells[animal], SexCell::Altered(_))).collect();
     }
 
     /// By position.
@@ -97,6 +101,24 @@ impl Studbook {
             if let Some((sex, line)) = sex.zip(line).filter(|_| !may_be(role)) {
                 let message = format!("{} is {sex}, but is a {role} on line {line}", tag());
                 self.findings.fault(self.lines[animal], message);
+            }
+        }
+    }
+
+    /// Where nearly all parents have a row, one that has none and a great many young is likely to be a marker.
+    pub(super) fn warn_of_likely_markers(&mut self) {
+        let rowless = self.rows..self.tags.len();
+        let has_parents_with_rows =
+            || self.parents.iter().flatten().flatten().any(|&parent| (parent as usize) < self.rows);
+        if rowless.is_empty() || rowless.len() > FEW_PARENTS_WITHOUT_ROWS || !has_parents_with_rows() {
+            return;
+        }
+        for parent in rowless {
+            let young = self.parents.iter().filter(|parents| parents.contains(&Some(parent as u32))).count();
+            if young >= MANY_YOUNG.max(self.rows / 20) {
+                let kind = "parents with no row and a great many young";
+                let example = || format!("{} has {young}", quote(&self.tags[parent]));
+                self.findings.warn_with(kind, Some(Remedy::DeclareUnknown), example);
             }
         }
     }

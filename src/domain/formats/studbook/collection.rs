@@ -62,7 +62,7 @@ impl Vocabulary {
 }
 
 /// How a file's cells are folded into one cell for each column.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Folding {
     /// For each of the file's columns, the one that it belongs to.
     pub targets: Vec<usize>,

@@ -2,6 +2,7 @@
 
 use super::DateOrder;
 use super::Vocabulary;
+use super::cells::{are_alike, is_marker};
 use crate::domain::formats::text;
 
 #[derive(Debug, Clone, Default)]
@@ -14,6 +15,8 @@ pub struct Options {
     pub unknown: Vec<String>,
     /// Usual markers that are ids in this file.
     pub real_ids: Vec<String>,
+    /// Further statuses of an animal that has left.
+    pub gone: Vec<String>,
     /// The number that means male, in a file whose sexes are numbers.
     pub male_code: Option<u8>,
     pub date_order: Option<DateOrder>,
@@ -26,6 +29,20 @@ pub struct Options {
     pub vocabulary: Option<Vocabulary>,
 }
 
+fn is_listed(list: &[String], cell: &str) -> bool {
+    list.iter().any(|listed| are_alike(listed.trim(), cell))
+}
+
+impl Options {
+    pub(super) fn is_real_id(&self, cell: &str) -> bool {
+        is_listed(&self.real_ids, cell)
+    }
+
+    pub(super) fn means_unknown(&self, cell: &str) -> bool {
+        cell.is_empty() || is_marker(cell) && !self.is_real_id(cell) || is_listed(&self.unknown, cell)
+    }
+}
+
 /// An option of an import that a message can point to.
 #[derive(Debug, Clone, Copy)]
 pub enum ImportOption<'a> {
@@ -33,6 +50,7 @@ pub enum ImportOption<'a> {
     Rename,
     Unknown,
     RealId,
+    Gone,
     MaleCode,
     DateOrder,
     Hermaphrodites,
@@ -51,6 +69,7 @@ impl ImportOption<'_> {
             Self::Rename => "rename",
             Self::Unknown => "unknown",
             Self::RealId => "real-id",
+            Self::Gone => "gone",
             Self::MaleCode => "male-code",
             Self::DateOrder => "date-order",
             Self::Hermaphrodites => "hermaphrodites",
@@ -84,6 +103,8 @@ pub enum Remedy {
     CorrectRename,
     DeclareUnknown,
     DeclareRealId,
+    DeclareGone,
+    ChooseColumn,
     GiveMaleCode,
     GiveDateOrder,
     AllowHermaphrodites,
@@ -111,6 +132,8 @@ impl OptionNames {
             }
             Remedy::DeclareUnknown => format!("if it means an unknown parent, say so with {}", name(Unknown)),
             Remedy::DeclareRealId => format!("if it is an id here, say so with {}", name(RealId)),
+            Remedy::DeclareGone => format!("if one means that it has left, say so with {}", name(Gone)),
+            Remedy::ChooseColumn => format!("you can say what a heading means with {}", name(Rename)),
             Remedy::GiveMaleCode => format!("give 0, 1 or 2 as {}", name(MaleCode)),
             Remedy::GiveDateOrder => format!("say which comes first with {}", name(DateOrder)),
             Remedy::AllowHermaphrodites => format!("if it can be both, say so with {}", name(Hermaphrodites)),

@@ -39,7 +39,8 @@ fn first_record(text: &str, delimiter: u8) -> Option<(StringRecord, usize)> {
     let mut record = StringRecord::new();
     reader.read_record(&mut record).ok()?;
     if delimiter == SPACES {
-        record = record.iter().filter(|cell| !cell.is_empty()).collect();
+        // A header may be written as a comment, and its sign heads no column.
+        record = record.iter().filter(|cell| !cell.is_empty()).skip_while(|cell| *cell == "#").collect();
     }
     Some((record, reader.position().byte() as usize))
 }

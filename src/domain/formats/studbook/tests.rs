@@ -166,7 +166,12 @@ fn dates_are_read_or_asked_about() {
     let column = |cells: &[&str], order| {
         let mut findings = Findings::default();
         let lines = Vec::from_iter(1..=cells.len());
-        let dates = dates(&cells.iter().collect(), &lines, order, &mut findings);
+        let dates = dates(
+            &cells.iter().collect(),
+            &lines,
+            DateStyle { order, counts_from_1904: false, today: "2027-01-01".parse().unwrap() },
+            &mut findings,
+        );
         let dates = dates.iter().map(|date| date.map_or("?".into(), |date| date.to_string()));
         findings
             .faults_with_advice(advice)
@@ -252,4 +257,69 @@ fn damaged_files_cause_no_panic() {
         plain(bytes)
     });
     assert!((1..3_000).contains(&outcomes.filter(|outcome| outcome == ANIMALS).count()));
+}
+
+/// Each has other words, another order or other numbers than the files that first showed its fault.
+#[test]
+fn what_keepers_write_is_read_as_they_mean_it() {
+    let family = "A - - male | B - - female | C A B male";
+    for file in [
+        "#kept by hand\nid,sire,dam,sex\n#bought, in spring\nA,,,M\nB,,,F\n# bred\nC,A,B,M\nGrand total: 3,,,\n",
+        "# id sire dam sex\n# the old ones\nA 0 0 tup\nB 0 0 gimmer\nC A B wether\n",
+        "| Tag | Sire's ID | Mam | Sex |\n|:--|:-:|--:|---|\n| A | | | Colt |\n| B | | | Filly |\n| C | A | B | Colt |\n",
+        "ID,Dam,Sire,Dam tag,Sire tag,Sex\nA,,,,,M\nB,,,,,F\nC,Bess,Arn,B,A,M\n",
+        "tag,chip,father,mother,sex\nA,900,,,M\nB,901,,,F\nC,902,900,901,M\n",
+        "ID,ring,sire,dam,sex\n1,A,,,M\n2,B,,,F\n3,C,A,B,M\n",
+        "FID,IID,PID,MID,SEX\n7,A,0,0,1\n7,B,0,0,2\n7,C,A,B,1\n",
+        "id,sire,dam,sex\nA,n.a.,Not known,M\nB,-99,#VALUE!,F\nC,a,#B,M\n",
+        "id,sire,dam,sex\nA,MULT1,??,1\nB,A or C,unk,0\nC,A,B,1\n",
+    ] {
+        assert_eq!(plain(file), family, "{file}");
+    }
+    assert_eq!(plain("id,sire,dam\nA,,\nB,,\nC,A,B\nD,〃,ditto\n"), "A - - - | B - - - | C A B - | D A B -");
+    assert_eq!(plain("id,sire\n007,\n3000000,7\n#9,3E+06\n"), "007 - - - | 3000000 007 - - | #9 3000000 - -");
+    assert_eq!(
+        plain("ped,id,sire\nx,1,0\nx,2,1\ny,1,0\ny,2,1\n"),
+        "x_1 - - - | x_2 x_1 - - | y_1 - - - | y_2 y_1 - -"
+    );
+}
+
+#[test]
+fn a_correction_gives_way_to_the_rows_and_to_the_user() {
+    assert_eq!(plain("id,sire\nNone,\nB,None\n"), "None - - - | B None - -");
+    assert_eq!(plain("id,sire\nalder,Alder\n"), "alder Alder - - | Alder - - -");
+    // The running number matches the parents only by chance, and would make the first row its own sire.
+    assert_eq!(plain("no,id,sire\n1,50,1\n2,51,1\n"), "50 1 - - | 51 1 - - | 1 - - -");
+    let real = Options { real_ids: words(&["7", "UNK"]), ..Options::default() };
+    assert_eq!(
+        outcome("id,sire,dam\n007,,\nC,7,UNK\n", &real),
+        "007 - - - | C 7 UNK - | 7 - - - | UNK - - -"
+    );
+    let named = Options { rename: words(&["tag=id"]), ..Options::default() };
+    assert_eq!(outcome("tag,name,sire\n1,Arn,\n2,Bo,Arn\n", &named), "1 - - - | 2 Arn - - | Arn - - -");
+    assert_eq!(
+        plain("tag,name,sire\n1,Arn,\n2,Arn,\n3,Bo,Arn\n4,Cy,Bo\n5,Di,Cy\n"),
+        r#"line 4: the parent "Arn" could be the animal on line 2 or that on line 3; write its id"#
+    );
+}
+
+#[test]
+fn doubts_are_named_with_the_way_out() {
+    let warnings = |file: &[u8]| {
+        read(file, &Options::default(), Scope::Everything)
+            .unwrap()
+            .findings
+            .warnings_with_advice(advice)
+            .join("\n")
+    };
+    assert!(warnings(b"id,sire,dam,Mutter\nA,,,\nB,,,A\nC,,,B\n").contains(r#"with --rename (1): "Mutter""#));
+    assert!(warnings(b"id,sire\nA,\nB,\nC,A/B\n").contains("several possible parents"));
+    assert!(
+        warnings(b"id,sire\nA,Bought\nB,Bought\nC,Bought\nD,Bought\nE,Bought\nF,A\n")
+            .contains("--unknown (1)")
+    );
+    assert!(warnings(b"id,sire,dam\n\xc1\xe5\xeb\xea\xe0,,\n").contains("not UTF-8"));
+    assert_eq!(warnings(b"id,sire,dam\nH\xe9l\xe8ne,,\n"), "");
+    assert!(plain(b"\x03\x63\x04\x11\x09\0\0\0\x41\0").contains("dBase file (.dbf), as SPARKS keeps"));
+    assert!(plain("\u{feff}0 HEAD\n1 GEDC\n").contains("GEDCOM"));
 }

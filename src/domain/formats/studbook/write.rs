@@ -26,17 +26,27 @@ fn push_cell(out: &mut String, text: &str, is_id: bool) {
 pub fn write_inbreeding<'a>(count: usize, animal: impl Fn(usize) -> (&'a str, f64) + Sync) -> String {
     let [first, second] = parallel::both(count, |half| {
         let mut out = String::with_capacity(count * 32);
-        let mut digits = zmij::Buffer::new();
         out.push_str(["id,inbreeding\n", ""][half]);
         for (tag, inbreeding) in (half * count / 2..(half + 1) * count / 2).map(&animal) {
-            push_cell(&mut out, tag, true);
-            out.push(',');
-            out.push_str(if inbreeding == 0.0 { "0" } else { digits.format(inbreeding) });
-            out.push('\n');
+            push_line(&mut out, [tag], &[inbreeding]);
         }
         out
     });
     first + second.as_str()
+}
+
+/// A line of tags and then coefficients. A tag that is empty stays so, and the headings of a matrix are tags too.
+pub fn push_line<'a>(out: &mut String, tags: impl IntoIterator<Item = &'a str>, coefficients: &[f64]) {
+    for (at, tag) in tags.into_iter().enumerate() {
+        out.extend((at > 0).then_some(','));
+        push_cell(out, tag, true);
+    }
+    let mut digits = zmij::Buffer::new();
+    for &coefficient in coefficients {
+        out.push(',');
+        out.push_str(if coefficient == 0.0 { "0" } else { digits.format(coefficient) });
+    }
+    out.push('\n');
 }
 
 /// Takes a stable's animals one by one. The columns are known only after the last.
@@ -73,6 +83,9 @@ fn occasional_cells(animal: &Animal, today: i64) -> impl Iterator<Item = (Column
         Life::SEXES.iter().filter_map(|&sex| Some(format!("{sex}={}", life.interest_in(sex)?.as_str())));
     let joined = |pairs: Vec<String>| (!pairs.is_empty()).then(|| pairs.join(":"));
     let cells = [
+        (Column::Died, life.died.map(dates::cell)),
+        (Column::Departure, life.departure.map(|departure| departure.as_str().into())),
+        (Column::CanBreed, life.cannot_breed.then(|| "no".into())),
         (Column::Caste, animal.caste_name().map(String::from)),
         (Column::AgeDays, life.birth_day.map(|born| (today - born).to_string())),
         (Column::Enclosure, life.enclosure.clone()),

@@ -9,11 +9,9 @@ mod table;
 use std::iter::once;
 
 use super::Pedigree;
+use super::ancestry::UNKNOWN;
 use super::graph::sorted_by_rank;
 use crate::domain::deadline::Deadline;
-
-/// The number of an unknown parent in a [`Task`].
-const UNKNOWN: u32 = 0;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Method {

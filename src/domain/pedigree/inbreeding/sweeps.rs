@@ -3,34 +3,17 @@
 //! Each sweep visits only the ancestors that matter (Sargolzaei, Iwaisaki and Colleau, 2005), and
 //! carries a batch of sires in vector lanes. The batches of one round share the cores.
 
-use std::array;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::{Mating, Task, UNKNOWN};
 use crate::domain::deadline::Deadline;
+use crate::domain::pedigree::ancestry::{list_ancestors, own_variance};
 use crate::domain::pedigree::graph::sorted_by_rank;
-use crate::domain::pedigree::kinship::own_variance;
-
-const LANES: usize = 16;
+use crate::domain::pedigree::lanes::{LANES, Lanes};
 /// Below this many ancestors, waking a thread takes longer than the sweeps.
 const MIN_SHARED_WORK: usize = 4_000;
-
-/// Aligned, so that it fills two cache lines and does not touch three.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Lanes([f64; LANES]);
-
-impl Lanes {
-    fn plus(&self, weight: f64, other: &Self) -> Self {
-        Self(array::from_fn(|lane| self.0[lane] + weight * other.0[lane]))
-    }
-
-    fn mean(&self, other: &Self) -> Self {
-        Self(array::from_fn(|lane| 0.5 * (self.0[lane] + other.0[lane])))
-    }
-}
 
 pub struct Sweeps<'a> {
     task: &'a Task,
@@ -125,30 +108,6 @@ struct Sweeper {
     found: Vec<(u32, f64)>,
 }
 
-/// Lists `animals` and their ancestors, youngest first.
-fn ancestry(
-    parents: &[[u32; 2]],
-    animals: impl Iterator<Item = u32>,
-    marks: &mut [u64],
-    list: &mut Vec<u32>,
-) {
-    let mark = |marks: &mut [u64], animal: u32| marks[animal as usize / 64] |= 1 << (animal % 64);
-    let youngest = animals.inspect(|&animal| mark(marks, animal)).max().unwrap_or(UNKNOWN);
-    list.clear();
-    let mut end = youngest as usize / 64 + 1;
-    while let Some(word) = marks[..end].iter().rposition(|&bits| bits != 0) {
-        while let Some(bit) = marks[word].checked_ilog2() {
-            marks[word] ^= 1 << bit;
-            let animal = word as u32 * 64 + bit;
-            if animal != UNKNOWN {
-                list.push(animal);
-                parents[animal as usize].into_iter().for_each(|parent| mark(marks, parent));
-            }
-        }
-        end = word;
-    }
-}
-
 impl Sweeper {
     fn new(animals: usize) -> Self {
         Self {
@@ -164,8 +123,8 @@ impl Sweeper {
     fn sweep(&mut self, parents: &[[u32; 2]], variances: &[f64], batch: &[Mating]) {
         let Self { marks, row_of, rows, sires_side, dams_side, found } = self;
         let by_sire = || batch.chunk_by(have_same_sire).enumerate();
-        ancestry(parents, by_sire().map(|(_, matings)| matings[0].parents[0]), marks, sires_side);
-        ancestry(parents, batch.iter().map(|mating| mating.parents[1]), marks, dams_side);
+        list_ancestors(parents, by_sire().map(|(_, matings)| matings[0].parents[0]), marks, sires_side);
+        list_ancestors(parents, batch.iter().map(|mating| mating.parents[1]), marks, dams_side);
 
         // Upward: the share of each sire's genes that comes from each ancestor.
         rows.clear();

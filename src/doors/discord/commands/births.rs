@@ -40,19 +40,15 @@ fn order(book: &Rulebook, arguments: &Arguments) -> Result<BirthOrder> {
         boost: arguments.flag("boost"),
         ..BirthOrder::default()
     };
-    if skills.is_none() || !book.counts_eggs() {
+    if book.has_real_animals() && !arguments.flag("simulate") {
+        let observed = Observed::of_sex(arguments.sex().unwrap_or(Sex::Unknown));
+        return Ok(BirthOrder { observed: Some(observed), skills, ..order });
+    } else if skills.is_none() || !book.counts_eggs() {
         return Ok(BirthOrder { sex: arguments.sex(), skills, ..order });
     }
     let no_sex = || Error::user(Code::Invalid, ["sex"], "to record an egg as it hatched, give its sex too");
     let sex = arguments.sex().or((!book.has_sexes()).then_some(Sex::Neuter)).ok_or_else(no_sex)?;
-    let observed = Observed {
-        sex,
-        species: None,
-        plus: None,
-        stats: Default::default(),
-        littermates: Vec::new(),
-        skills,
-    };
+    let observed = Observed { skills, ..Observed::of_sex(sex) };
     Ok(BirthOrder { observed: Some(observed), ..order })
 }
 

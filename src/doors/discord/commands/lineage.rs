@@ -33,6 +33,7 @@ pub async fn kinship(context: &Context<'_>, arguments: &Arguments) -> Result<Rep
     let first = context.animal(&stable, arguments.text("first")).await?;
     let second = context.animal(&stable, arguments.text("second")).await?;
     let kinship = context.session.pedigrees().kinship([&first, &second]).await?;
+    let contributions = context.session.pedigrees().contributions([&first, &second]).await?;
     let nearest = &kinship.common_ancestors[..kinship.common_ancestors.len().min(NAMED_ANCESTORS)];
     let mut ancestors = context.session.animals().with_ids(nearest).await?;
     ancestors.sort_by_key(|ancestor| nearest.iter().position(|&id| id == ancestor.id));
@@ -47,5 +48,16 @@ pub async fn kinship(context: &Context<'_>, arguments: &Arguments) -> Result<Rep
     reply.animals(&ancestors);
     let unnamed = kinship.common_ancestors.len() - nearest.len();
     reply.lines((unnamed > 0).then(|| format!("and {unnamed} more")));
+    let largest = &contributions[..contributions.len().min(NAMED_ANCESTORS)];
+    let adding = context
+        .session
+        .animals()
+        .with_ids(&Vec::from_iter(largest.iter().map(|share| share.ancestor)))
+        .await?;
+    reply.heading("Who adds the most");
+    reply.lines(largest.iter().filter_map(|share| {
+        let ancestor = adding.iter().find(|animal| animal.id == share.ancestor)?;
+        Some(format!("{ancestor}: {}", percent(share.inbreeding)))
+    }));
     Ok(reply)
 }

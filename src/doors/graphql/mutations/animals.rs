@@ -10,7 +10,7 @@ use crate::doors::graphql::errors::{UserError, split};
 use crate::doors::graphql::session;
 use crate::doors::graphql::stables::animal::Animal;
 use crate::doors::graphql::stables::animal_input::{AnimalInput, AttributeInput, attributes};
-use crate::doors::graphql::stables::life::LifeInput;
+use crate::doors::graphql::stables::life::{Departure, LifeInput};
 use crate::doors::graphql::values::{Sex, StatsInput};
 
 /// Animals to add to a stable.
@@ -41,6 +41,8 @@ struct AnimalsAddPayload {
 struct AnimalUpdateInput {
     /// The animal.
     animal: ID,
+    /// Its species, if that was recorded wrongly.
+    species: Option<String>,
     /// Its new tag.
     tag: Option<String>,
     /// Its new name; null removes it.
@@ -57,7 +59,7 @@ struct AnimalUpdateInput {
     skills: Option<Vec<String>>,
     /// All the skills that it can learn through its parents.
     inherited_skills: Option<Vec<String>>,
-    /// Its father's tag; null makes him unknown. A recorded birth fixes the parents.
+    /// Its father's tag; null makes him unknown. A recorded birth fixes the parents, except in a studbook.
     sire: MaybeUndefined<String>,
     /// Its mother's tag; null makes her unknown.
     dam: MaybeUndefined<String>,
@@ -67,6 +69,10 @@ struct AnimalUpdateInput {
     caste: Option<String>,
     /// In a natural game: its age, personality and enclosure.
     life: Option<LifeInput>,
+    /// In a natural game, why it has left. Giving one retires it, and `animalRestore` takes that back.
+    departure: MaybeUndefined<Departure>,
+    /// In a natural game, when it died. Giving a date retires it too.
+    died: MaybeUndefined<String>,
     /// The attributes to set or remove. The others stay.
     attributes: Option<Vec<AttributeInput>>,
 }
@@ -134,6 +140,7 @@ impl AnimalMutations {
         #[graphql(desc = "The changes.")] input: AnimalUpdateInput,
     ) -> Result<AnimalUpdatePayload> {
         let edit = AnimalEdit {
+            species: input.species,
             tag: input.tag,
             name: input.name.into(),
             sex: input.sex.map(Into::into),
@@ -148,6 +155,8 @@ impl AnimalMutations {
             attributes: attributes(input.attributes),
             caste: input.caste,
             life: LifeInput::edit(input.life),
+            departure: input.departure.map_value(Into::into).into(),
+            died: input.died.into(),
         };
         AnimalUpdatePayload::new(session(ctx).animals().update(input.animal.as_str().into(), &edit).await)
     }

@@ -3,7 +3,7 @@
 use async_graphql::{Context, ID, InputObject, Object, Result, SimpleObject};
 
 use crate::app::plans::IfNeeded;
-use crate::app::{BirthOrder, Observed};
+use crate::app::{BirthOrder, Label, Observed};
 use crate::doors::graphql::errors::{UserError, split};
 use crate::doors::graphql::session;
 use crate::doors::graphql::stables::animal::Animal;
@@ -49,6 +49,15 @@ struct BirthRecordInput {
     idempotency_key: Option<String>,
 }
 
+/// What one of a litter is called.
+#[derive(InputObject)]
+struct LabelInput {
+    /// By default, the next free number.
+    tag: Option<String>,
+    /// Its name.
+    name: Option<String>,
+}
+
 /// A child as it was seen in the real game. What is left out follows the rules.
 #[derive(InputObject)]
 struct ObservedInput {
@@ -62,6 +71,8 @@ struct ObservedInput {
     stats: Option<StatsInput>,
     /// In a natural game, the sexes of the others in its litter.
     littermates: Option<Vec<Sex>>,
+    /// Their tags and names, in the same order.
+    littermate_labels: Option<Vec<LabelInput>>,
     /// The skills that it has, where they are picked or pass by chance.
     skills: Option<Vec<String>>,
 }
@@ -113,6 +124,12 @@ impl BirthMutations {
             skills: seen.skills,
             plus: seen.plus,
             stats: StatsInput::values(seen.stats),
+            labels: seen
+                .littermate_labels
+                .into_iter()
+                .flatten()
+                .map(|LabelInput { tag, name }| Label { tag, name })
+                .collect(),
             littermates: seen.littermates.into_iter().flatten().map(Into::into).collect(),
         });
         let order = BirthOrder {

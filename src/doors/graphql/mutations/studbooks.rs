@@ -30,7 +30,7 @@ struct StableImportInput {
     stable: ID,
     /// The file as text. Give either this or `base64`.
     csv: Option<String>,
-    /// The file's bytes: CSV, `.xlsx`, or a battery save.
+    /// The file's bytes: CSV, `.xlsx`, `.ods`, or a battery save.
     base64: Option<String>,
     /// The encoding of CSV in `base64`, such as `windows-1251`. By default it is Unicode, or else Windows-1252.
     encoding: Option<String>,
@@ -49,6 +49,8 @@ struct StableImportInput {
     unknown: Option<Vec<String>>,
     /// Usual markers, such as `0`, that are ids in this file.
     real_id: Option<Vec<String>>,
+    /// Further statuses of an animal that has left.
+    gone: Option<Vec<String>>,
     /// The number that means male, if no parent shows it.
     male_code: Option<u8>,
     /// Whether the day or the month comes first, if no date shows it.
@@ -78,11 +80,36 @@ struct ImportReport {
     unchanged: i32,
     /// The species of its own that the stable gained.
     new_species: Vec<String>,
+    /// What each of the file's columns was taken for.
+    columns: Vec<ImportColumn>,
     /// What is doubtful, one line for each kind.
     warnings: Vec<String>,
     /// Set if the file was a battery save.
     save: Option<SaveReport>,
 }
+
+/// A column of a file.
+#[derive(SimpleObject)]
+struct ImportColumn {
+    /// As the file has it.
+    heading: String,
+    /// Such as `id`, `sire` or `attribute`. `rename` takes the same words.
+    taken_as: &'static str,
+}
+
+/// The import to take back.
+#[derive(InputObject)]
+struct StableImportUndoInput {
+    /// The stable whose last import it is.
+    stable: ID,
+    /// The `LastImport.revision` that the user has seen. If there has been another import since, that is a `CONFLICT`.
+    revision: Option<ID>,
+}
+
+payload!(StableImportUndoPayload {
+    /// The stable as it is now.
+    stable: Stable
+});
 
 /// What a battery save holds. No real save has been read yet, so show this to the player before it is applied.
 #[derive(SimpleObject)]
@@ -187,6 +214,11 @@ payload!(StableCopyToSimulatePayload {
     stable: Stable
 });
 
+/// Text that is no revision is taken for one that no stable has.
+fn seen_revision(revision: Option<ID>) -> Option<i64> {
+    revision.map(|revision| revision.parse().unwrap_or(-1))
+}
+
 fn input_field(option: ImportOption<'_>) -> String {
     let field = match option {
         ImportOption::Game(slug) => return format!("game: {slug:?}"),
@@ -223,6 +255,7 @@ impl StableImportInput {
             rename: self.rename.unwrap_or_default(),
             unknown: self.unknown.unwrap_or_default(),
             real_ids: self.real_id.unwrap_or_default(),
+            gone: self.gone.unwrap_or_default(),
             male_code: self.male_code,
             date_order: self.date_order.map(Into::into),
             hermaphrodites: self.hermaphrodites,
@@ -239,8 +272,7 @@ impl StableImportInput {
                 options,
                 option_names: OptionNames(input_field),
                 file_name: None,
-                // Text that is no revision is taken for one that no stable has.
-                seen_revision: self.revision.map(|revision| revision.parse().unwrap_or(-1)),
+                seen_revision: seen_revision(self.revision),
             },
         ))
     }
@@ -273,10 +305,29 @@ impl StudbookMutations {
             updated: int(report.updated),
             unchanged: int(report.unchanged),
             new_species: report.new_species,
+            columns: report
+                .columns
+                .into_iter()
+                .map(|(column, heading)| ImportColumn { heading, taken_as: column.heading() })
+                .collect(),
             warnings: report.warnings,
             save: report.save.map(Into::into),
         });
         Ok(StableImportPayload { stable, report, user_errors })
+    }
+
+    /// Removes the animals that a stable's last import added, and puts back those that it updated. It is refused once
+    /// one of them has changed, or a later animal, birth or saved plan may rest on them.
+    async fn stable_import_undo(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The import.")] input: StableImportUndoInput,
+    ) -> Result<StableImportUndoPayload> {
+        let undone = session(ctx)
+            .studbooks()
+            .undo_import(input.stable.as_str().into(), seen_revision(input.revision))
+            .await;
+        StableImportUndoPayload::new(undone.map(|(view, _)| Stable(view)))
     }
 
     /// Copies a whole stable, so that `stableAdvance` can be tried on the copy and a real studbook stays as it is.

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Enum, InputObject, Object, Result, SimpleObject};
 
-use crate::app::{self, StableView};
+use super::management::{Cohort, Diversity, FounderShare, HerdPairings, PairingsInput};
+use crate::app::{self, PoolQuery, StableView};
 use crate::domain::game::Game;
 use crate::domain::pedigree::{self, Pool};
-use crate::doors::graphql::connection::{GenerationConnection, MeanKinshipConnection, Paging};
+use crate::doors::graphql::connection::{
+    FounderShareConnection, GenerationConnection, MeanKinshipConnection, Paging,
+};
 use crate::doors::graphql::limits::response_budget::ResponseBudget;
 use crate::doors::graphql::stables::animal::Animal;
-use crate::doors::graphql::stables::animal_list::{born_range, species_id};
+use crate::doors::graphql::stables::animal_list::species_id;
 use crate::doors::graphql::{int, session};
 
 /// A part of a stable's active animals. One whose birth is unknown is in no range of dates.
@@ -22,18 +25,26 @@ pub struct PoolInput {
     born_from: Option<String>,
     /// Only those born in or before this year, month or day.
     born_to: Option<String>,
+    /// Only those that are at least so many whole years old today.
+    min_age: Option<i32>,
+    /// Only those that are at most so many whole years old today.
+    max_age: Option<i32>,
 }
 
 impl PoolInput {
+    pub fn checked(self, game: &Game) -> app::Result<Pool> {
+        let Self { species, born_from, born_to, min_age, max_age } = self;
+        PoolQuery { species, born: [born_from, born_to], ages: [min_age, max_age] }.checked(game)
+    }
+
     pub fn pool(input: Option<Self>, game: &Game) -> Result<Pool> {
-        let Self { species, born_from, born_to } = input.unwrap_or_default();
-        Ok(Pool { species: species_id(game, species)?, born: born_range(born_from, born_to)? })
+        Ok(input.unwrap_or_default().checked(game)?)
     }
 }
 
 /// What makes one mate better than another. The other measure breaks ties.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "app::MateRanking")]
+#[graphql(remote = "pedigree::MateRanking")]
 pub enum MateRanking {
     /// The least inbred offspring.
     OffspringInbreeding,
@@ -132,6 +143,86 @@ impl Herd {
                 mean_inbreeding: census.inbreeding_sum / census.animals as f64,
             });
         Ok(GenerationConnection(Paging { first, after, last, before }.cut(ctx, generations.collect())?))
+    }
+
+    /// How much genetic diversity its active animals have; null if there are none.
+    async fn diversity(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only these count.")] among: Option<PoolInput>,
+    ) -> Result<Option<Diversity>> {
+        ResponseBudget::spend_on_pass(ctx)?;
+        let pool = PoolInput::pool(among, &self.stable.game)?;
+        Ok(session(ctx)
+            .pedigrees()
+            .ask_herd(self.stable.stable.id, move |herd| herd.diversity(pool))
+            .await?
+            .map(Into::into))
+    }
+
+    /// The founders' shares of its active animals' genes. Largest share first. An animal with one unknown parent is
+    /// half a founder.
+    async fn founders(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only the genes of these count.")] among: Option<PoolInput>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<FounderShareConnection> {
+        ResponseBudget::spend_on_pass(ctx)?;
+        let pool = PoolInput::pool(among, &self.stable.game)?;
+        let shares = session(ctx)
+            .pedigrees()
+            .ask_herd(self.stable.stable.id, move |herd| herd.founder_shares(pool))
+            .await?;
+        let node = |(_, share), animal| FounderShare { animal, share };
+        let paging = Paging { first, after, last, before };
+        Ok(FounderShareConnection(Animal::page(ctx, paging, shares, |(id, _)| *id, node).await?))
+    }
+
+    /// Inbreeding and diversity by year of birth, for the latest 200 years that have any, oldest first.
+    async fn cohorts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only those of this species.")] species: Option<String>,
+    ) -> Result<Vec<Cohort>> {
+        ResponseBudget::spend_on_search(ctx)?;
+        let species = species_id(&self.stable.game, species)?;
+        let cohorts = session(ctx)
+            .pedigrees()
+            .ask_herd(self.stable.stable.id, move |herd| herd.cohorts(species))
+            .await?;
+        Ok(cohorts.into_iter().map(Into::into).collect())
+    }
+
+    /// As many of the dams as can be get one sire each, so that the sum of the offspring's inbreeding is least.
+    async fn pairings(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Who, and within which limits.")] input: PairingsInput,
+    ) -> Result<HerdPairings> {
+        ResponseBudget::spend_on_search(ctx)?;
+        HerdPairings::of(ctx, &self.stable, input).await
+    }
+
+    /// The kinship of every two of its active animals as CSV, with their tags as the first row and column.
+    /// `GET /stables/{stable}/kinships.csv` gives a larger one as a file.
+    async fn kinship_csv(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only these.")] among: Option<PoolInput>,
+    ) -> Result<String> {
+        ResponseBudget::spend_on_export(ctx)?;
+        let pool = PoolInput::pool(among, &self.stable.game)?;
+        let mut matrix = session(ctx).pedigrees().kinship_matrix(&self.stable, pool).await?;
+        let _room = ResponseBudget::reserve_for_text(ctx, matrix.most_bytes())?;
+        let mut csv = String::new();
+        while let Some(chunk) = matrix.next_chunk().await? {
+            csv += &chunk;
+        }
+        Ok(csv)
     }
 
     /// The active animals with their mean kinship to each other, the least related first.

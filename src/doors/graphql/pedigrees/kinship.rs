@@ -4,7 +4,7 @@ use async_graphql::{Context, Object, Result, SimpleObject};
 
 use crate::domain::breeding::drawn::eggs_for_nine_in_ten;
 use crate::domain::pedigree;
-use crate::doors::graphql::connection::{AnimalConnection, Paging};
+use crate::doors::graphql::connection::{AnimalConnection, ContributionConnection, Paging};
 use crate::doors::graphql::games::recipe::Outcome;
 use crate::doors::graphql::limits::response_budget::ResponseBudget;
 use crate::doors::graphql::stables::animal::Animal;
@@ -12,12 +12,21 @@ use crate::doors::graphql::values::{Sex, StatsInput};
 use crate::doors::graphql::{int, session};
 use crate::{app, domain};
 
-pub struct Kinship(pedigree::Kinship);
+pub struct Kinship(pedigree::Kinship, [domain::stable::Animal; 2]);
+
+/// What one ancestor adds to a kinship.
+#[derive(SimpleObject)]
+pub struct Contribution {
+    /// A common ancestor, or the one of the two from which the other descends.
+    ancestor: Animal,
+    /// The sum over Wright's paths that turn in it.
+    inbreeding: f64,
+}
 
 impl Kinship {
     pub async fn of(ctx: &Context<'_>, pair: [&domain::stable::Animal; 2]) -> Result<Self> {
         ResponseBudget::spend_on_pass(ctx)?;
-        Ok(Self(session(ctx).pedigrees().kinship(pair).await?))
+        Ok(Self(session(ctx).pedigrees().kinship(pair).await?, pair.map(Clone::clone)))
     }
 }
 
@@ -45,6 +54,23 @@ impl Kinship {
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<AnimalConnection> {
         Animal::connection(ctx, Paging { first, after, last, before }, self.0.common_ancestors.clone()).await
+    }
+
+    /// What each ancestor adds to the coefficient, the most first. In a very large pedigree the oldest are left out.
+    async fn contributions(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items from the start.")] first: Option<i32>,
+        #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items from the end.")] last: Option<i32>,
+        #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
+    ) -> Result<ContributionConnection> {
+        ResponseBudget::spend_on_picture(ctx)?;
+        let all = session(ctx).pedigrees().contributions(self.1.each_ref()).await?;
+        let node =
+            |share: pedigree::Contribution, ancestor| Contribution { ancestor, inbreeding: share.inbreeding };
+        let paging = Paging { first, after, last, before };
+        Ok(ContributionConnection(Animal::page(ctx, paging, all, |share| share.ancestor, node).await?))
     }
 
     /// A shortest path from the first up to a common ancestor and down to the second, with both of

@@ -2,4 +2,5 @@
 
 pub mod herd;
 pub mod kinship;
+pub mod management;
 pub mod relatives;

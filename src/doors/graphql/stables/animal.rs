@@ -5,15 +5,15 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object, Result, SimpleObject};
 
 use super::birth::Birth;
-use super::life::Life;
+use super::life::{Departure, Life};
 use super::playthrough::SavePlace;
 use super::stable::Stable;
 use crate::app::plans::files::RELEASED_PEDIGREE_DEPTH;
-use crate::app::{self, Code, Error, MateQuery, limits};
+use crate::app::{Code, Error, Page, limits};
 use crate::domain;
 use crate::domain::breeding;
 use crate::domain::ids::AnimalId;
-use crate::domain::pedigree::Direction;
+use crate::domain::pedigree::{self, Direction, MateQuery};
 use crate::doors::graphql::connection::{AnimalConnection, MateConnection, Paging, RelativeConnection};
 use crate::doors::graphql::games::caste::Caste;
 use crate::doors::graphql::games::skill::Skill;
@@ -136,6 +136,21 @@ impl Animal {
     /// When it was born, as exactly as that is known: `2012`, `2012-05` or `2012-05-31`.
     async fn born(&self) -> Option<String> {
         self.0.born.map(|born| born.to_string())
+    }
+
+    /// When it died, in the form of `born`, if its keeper has recorded that.
+    async fn died(&self) -> Option<String> {
+        self.0.life.died.map(|died| died.to_string())
+    }
+
+    /// Why it has left; null while it is active, and where that is not known.
+    async fn departure(&self, ctx: &Context<'_>) -> Result<Option<Departure>> {
+        Ok(self.0.departure(loader(ctx).stable(self.0.stable).await?.stable.day).map(Into::into))
+    }
+
+    /// False for one such as a gelding. It is set through `life`.
+    async fn can_breed(&self) -> bool {
+        !self.0.life.cannot_breed
     }
 
     /// What its owner has noted about it.
@@ -329,19 +344,20 @@ impl Animal {
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<MateConnection> {
         ResponseBudget::spend_on_pass(ctx)?;
+        let paging = Paging { first, after, last, before };
         let query = MateQuery {
             pool: PoolInput::pool(among, &self.0.game)?,
             ranking: rank_by.into(),
             max_inbreeding,
+            count: paging.reach(ctx)?,
         };
-        let mates = session(ctx).pedigrees().mates(self.0.clone(), query).await?;
-        let node = |app::Mate { offspring_inbreeding, mean_kinship, .. }, animal| Mate {
+        let mates = session(ctx).pedigrees().mates(&self.0, query).await?;
+        let node = |pedigree::Mate { offspring_inbreeding, mean_kinship, .. }, animal| Mate {
             animal,
             offspring_inbreeding,
             mean_kinship,
         };
-        Ok(MateConnection(
-            Self::page(ctx, Paging { first, after, last, before }, mates, |mate| mate.id, node).await?,
-        ))
+        let page = Self::page(ctx, paging, mates.best, |mate| mate.id, node).await?;
+        Ok(MateConnection(Page { total: mates.total, ..page }))
     }
 }

@@ -18,6 +18,8 @@ pub enum AnimalOrder {
     Recorded,
     /// The tag, as text.
     Tag,
+    /// The tag, with a number at its start or end as people count: 1, 2, 10.
+    CountedTag,
     /// The name, whatever its case and spacing. Those with none come last.
     Name,
     /// The species' name.

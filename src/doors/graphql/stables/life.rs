@@ -24,6 +24,18 @@ enum Interest {
     Marriage,
 }
 
+/// Why an animal is no longer in its stable.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "domain::stable::Departure")]
+pub enum Departure {
+    /// It has died.
+    Died,
+    /// It has been sold.
+    Sold,
+    /// It has been taken out of the herd.
+    Retired,
+}
+
 /// How far an animal has grown.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 enum LifeStage {
@@ -61,6 +73,8 @@ pub struct LifeInput {
     private_room: Option<bool>,
     /// As days pass, it meets only those in the same one. Null is the open range.
     enclosure: MaybeUndefined<String>,
+    /// False for one such as a gelding, which mates, pairings and plans then leave out.
+    can_breed: Option<bool>,
 }
 
 impl LifeInput {
@@ -78,6 +92,7 @@ impl LifeInput {
             rank: input.rank.into(),
             private_room: input.private_room,
             enclosure: input.enclosure.into(),
+            can_breed: input.can_breed,
         })
     }
 }

@@ -26,6 +26,17 @@ use crate::doors::graphql::plans::saved_plan::SavedPlan;
 use crate::doors::graphql::values::{AnimalStatus, Sex};
 use crate::doors::graphql::{int, session};
 
+/// What the last import of a file did to a stable.
+#[derive(SimpleObject)]
+struct LastImport {
+    /// The stable's revision that it made.
+    revision: ID,
+    /// How many animals it added.
+    added: i32,
+    /// How many it updated.
+    updated: i32,
+}
+
 pub struct Stable(pub StableView);
 
 /// One account's animals in one game. Every animal's parents are in it too.
@@ -110,6 +121,7 @@ impl Stable {
         #[graphql(desc = "Only those whose name holds this, whatever its case and spacing.")] name: Option<
             String,
         >,
+        #[graphql(desc = "Only those whose name or tag holds this. A tag may have a `#` before it.")] search: Option<String>,
         #[graphql(desc = "Only those that are at least this inbred.")] min_inbreeding: Option<f64>,
         #[graphql(desc = "Only those that are at most this inbred.")] max_inbreeding: Option<f64>,
         #[graphql(desc = "Only those with no known parent, or only the others.")] founder: Option<bool>,
@@ -122,6 +134,7 @@ impl Stable {
             species: species_id(&self.0.game, species)?,
             born: born_range(born_from, born_to)?,
             name,
+            search,
             inbreeding: [min_inbreeding, max_inbreeding],
             founder,
         };
@@ -137,9 +150,24 @@ impl Stable {
     }
 
     /// Its animals as the CSV that `stableImport` reads. `GET /stables/{stable}/animals` gives it as a file.
-    async fn csv(&self, ctx: &Context<'_>) -> Result<String> {
+    async fn csv(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only those with this status.")] status: Option<AnimalStatus>,
+        #[graphql(desc = "Only those of this sex.")] sex: Option<Sex>,
+        #[graphql(desc = "Only those of this species.")] species: Option<String>,
+        #[graphql(desc = "Only those whose name or tag holds this.")] search: Option<String>,
+    ) -> Result<String> {
+        let species = species_id(&self.0.game, species)?;
+        let filter = AnimalFilter {
+            status: status.map(Into::into),
+            sex: sex.map(Into::into),
+            species,
+            search,
+            ..AnimalFilter::default()
+        };
         ResponseBudget::spend_on_export(ctx)?;
-        let file = session(ctx).exports().animals(self.0.stable.id.into()).await?;
+        let file = session(ctx).exports().animals(self.0.stable.id.into(), filter).await?;
         let _room = ResponseBudget::reserve_for_text(ctx, file.length().try_into()?)?;
         Ok(file.into_text().await?)
     }
@@ -155,6 +183,16 @@ impl Stable {
             .read_tagged(&self.0, &tag, Detail::WithoutAttributes)
             .await?
             .map(Animal::from))
+    }
+
+    /// Its last import, which `stableImportUndo` takes back. Null if there is none, and for others than its owner.
+    async fn last_import(&self, ctx: &Context<'_>) -> Result<Option<LastImport>> {
+        let import = session(ctx).studbooks().last_import(&self.0).await?;
+        Ok(import.map(|import| LastImport {
+            revision: import.revision.into(),
+            added: int(import.added),
+            updated: int(import.updated),
+        }))
     }
 
     /// How many days have passed in it.

@@ -67,6 +67,35 @@ function suggestSeveral(input) {
   for (const type of ["focus", "input"]) input.addEventListener(type, refresh);
 }
 
+/**
+ * Suggests a stable's animals by tag or name. The server searches, because a herd can be too large to send.
+ * @param {HTMLInputElement} input
+ * @param {string} source
+ * @returns {void}
+ */
+function suggestAnimals(input, source) {
+  const list = Object.assign(document.createElement("datalist"), { id: `${input.id}-animals` });
+  input.after(list);
+  input.setAttribute("list", list.id);
+  let typed = 0;
+  const refresh = async () => {
+    const turn = ++typed;
+    await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
+    if (turn !== typed) return;
+    const before = "several" in input.dataset ? (input.value.match(/^.*,\s*/)?.[0] ?? "") : "";
+    const wanted = input.value.slice(before.length);
+    /** @type {{ tag: string, label: string }[]} */
+    const animals = await fetch(`${source}?${new URLSearchParams({ q: wanted })}`)
+      .then((answer) => (answer.ok ? answer.json() : []))
+      .catch(() => []);
+    // A browser shows only the options that hold what was typed, so the label repeats any `#`.
+    const option = (/** @type {{ tag: string, label: string }} */ { tag, label }) =>
+      new Option(`${before}${wanted.startsWith("#") ? `#${tag} ` : ""}${label}`, before + tag);
+    if (turn === typed) list.replaceChildren(...animals.map(option));
+  };
+  for (const type of ["focus", "input"]) input.addEventListener(type, refresh);
+}
+
 for (const form of document.forms) {
   if ("live" in form.dataset) searchAsTyped(form);
   form.addEventListener("submit", (event) => {
@@ -89,6 +118,7 @@ for (const form of document.forms) {
 
 for (const input of document.querySelectorAll("input")) {
   if ("several" in input.dataset && input.list) suggestSeveral(input);
+  if (input.dataset.source) suggestAnimals(input, input.dataset.source);
 }
 
 // A browser ignores `autofocus` if the address has a fragment.

@@ -43,6 +43,8 @@ pub const TABLES: &[&str] = &[
     "stable_revisions",
     "stables_to_upgrade",
     "simulations",
+    "imports",
+    "import_states",
     "animals",
     "animal_skills",
     "births",

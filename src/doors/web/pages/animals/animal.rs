@@ -20,7 +20,7 @@ use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Failure, Page, Section};
 use crate::doors::web::pages::stables::{Visit, missing};
 use crate::doors::web::parts::{
-    called, capitalised, card, empty, fact, sex_mark, skill_chips, skills_label, species_chip, status_word,
+    called, capitalised, card, empty, fact, sex_mark, skill_chips, skills_label, species_chip, status_badge,
 };
 use crate::doors::web::query::{literal, query};
 
@@ -34,7 +34,7 @@ pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>
     let generations = asked.number("generations").unwrap_or(SCREEN_PEDIGREE_DEPTH);
     let pedigree = pedigree(&visit, &animal, generations, &mut asked).await?;
     let descendants = relatives::descendants(&visit, &animal, &asked).await?;
-    let mates = relatives::mates(&visit, &animal, &asked).await?;
+    let mates = relatives::mates(&visit, &animal, &mut asked).await?;
     let traits = &animal.traits;
     let book = &animal.game.book;
     let here = links::animal(animal.id);
@@ -45,7 +45,8 @@ pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>
                 h1 { (called(&animal)) (sex_mark(Some(traits.sex))) " " span.tag { "#" (animal.tag) } }
             }
             p.actions {
-                span.badge.large.good[animal.status == Status::Active] { (status_word(animal.status)) }
+                (status_badge(&animal, visit.view.stable.day))
+                a.button href=(links::kinship(&visit.view, [&animal.tag, ""])) { "Kinship with…" }
                 @if visit.may_write() { a.button href={ (here) "/edit" } { "Edit" } }
             }
         }
@@ -59,13 +60,15 @@ pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>
                 }
             @if book.has_plus() { (fact("Plus", format!("+{}", traits.plus))) }
             @if let Some(born) = animal.born { (fact("Born", born.to_string())) }
+            @if let Some(died) = animal.life.died { (fact("Died", died.to_string())) }
+            @if animal.life.cannot_breed { (fact("Can breed", "No")) }
             @if let Some(age) = age(&animal, visit.view.stable.day) { (fact("Age", age)) }
             @if let Some(enclosure) = &animal.life.enclosure { (fact("Enclosure", enclosure)) }
             (fact("Inbreeding", percent(animal.inbreeding)))
         }
         .stack {
             (pedigree)
-            .pairings { (descendants) (mates) (skills(&animal)) (notes(&animal)) }
+            .pairings.unprinted { (descendants) (mates) (skills(&animal)) (notes(&animal)) }
         }
     };
     let generations = literal(if asked.is_sound() { generations } else { SCREEN_PEDIGREE_DEPTH });
@@ -114,7 +117,7 @@ async fn pedigree(
             ". Inbreeding counts only the ancestors that are known."
         }
     };
-    Ok(html! { section.card { (asked.around(content)) } })
+    Ok(html! { section.card.pedigree { (asked.around(content)) } })
 }
 
 fn age(animal: &Animal, today: i64) -> Option<String> {

@@ -8,14 +8,14 @@ use super::animal::find;
 use super::birth_list::{REMOVE_THE_YOUNG, undo_question};
 use crate::app::plans::{IfNeeded, needed_by};
 use crate::app::{self, AnimalEdit, LifeEdit, Session};
-use crate::domain::stable::{Animal, STAT_NAMES, Sex, Status};
+use crate::domain::stable::{Animal, Departure, STAT_NAMES, Sex, Status};
 use crate::doors::web::field::{name_lists, stat_fields};
 use crate::doors::web::form::{Form, Posted, hidden};
 use crate::doors::web::links;
-use crate::doors::web::page::{Answer, Page, Section, see_other};
+use crate::doors::web::page::{Answer, Failure, Page, Section, see_other};
 use crate::doors::web::pages::stables::Visit;
 use crate::doors::web::pages::stables::add::parent_fields;
-use crate::doors::web::parts::{called, card, sexes, skills_label};
+use crate::doors::web::parts::{called, capitalised, card, sexes, skills_label};
 use crate::doors::web::query::{literal, query};
 use crate::doors::web::submission::{Editable, Submission};
 
@@ -23,6 +23,10 @@ const FIELDS: Editable = Editable {
     typed: &[
         "name",
         "tag",
+        "species",
+        "departure",
+        "died",
+        "breeding",
         "sex",
         "level",
         "plus",
@@ -58,6 +62,10 @@ async fn stored(visit: &Visit, animal: &Animal) -> app::Result<Form> {
         .fold(Form::blank(), with_stat)
         .with("name", animal.name.as_deref().unwrap_or_default())
         .with("tag", &animal.tag)
+        .with("species", &animal.game.book[traits.species].name)
+        .with("departure", animal.life.departure.map_or("", Departure::as_str))
+        .with("died", animal.life.died.map(|died| died.to_string()).unwrap_or_default())
+        .with("breeding", if animal.life.cannot_breed { "no" } else { "" })
         .with("sex", if traits.sex == Sex::Unknown { "" } else { traits.sex.as_str() })
         .with("level", traits.level)
         .with("plus", traits.plus)
@@ -68,8 +76,25 @@ async fn stored(visit: &Visit, animal: &Animal) -> app::Result<Form> {
         .with("skills", skills.join(", ")))
 }
 
-fn edit_of(submission: &mut Submission, animal: &Animal) -> AnimalEdit {
-    AnimalEdit {
+fn departure(form: &mut Form) -> Option<Departure> {
+    form.parsed("departure", "died, sold or retired", Departure::parse)
+}
+
+fn departure_fields(form: &Form, blank: &str) -> Markup {
+    let reasons = Departure::ALL.map(|reason| (reason.as_str(), capitalised(reason.as_str())));
+    html! {
+        (form.field("departure", "Why it left").select([("", blank.to_owned())].into_iter().chain(reasons)))
+        (form.field("died", "Date of death").placeholder("If it died").text())
+    }
+}
+
+async fn edit_of(visit: &Visit, submission: &mut Submission, animal: &Animal) -> Result<AnimalEdit, Failure> {
+    let [sire, dam] = visit.parent_tags(&mut submission.form).await?;
+    let can_breed = submission.is_changed("breeding").then(|| submission.form.raw("breeding") != "no");
+    Ok(AnimalEdit {
+        species: submission.required_text("species"),
+        departure: submission.is_changed("departure").then(|| departure(&mut submission.form)),
+        died: submission.text("died"),
         tag: submission.required_text("tag"),
         name: submission.text("name"),
         sex: submission.is_changed("sex").then(|| submission.form.sex("sex").unwrap_or(Sex::Unknown)),
@@ -77,12 +102,12 @@ fn edit_of(submission: &mut Submission, animal: &Animal) -> AnimalEdit {
         plus: submission.number("plus"),
         stats: STAT_NAMES.map(|stat| submission.is_changed(stat).then(|| submission.form.number(stat))),
         skills: submission.is_changed("skills").then(|| submission.form.skills(&animal.game.book)),
-        sire: submission.text("sire"),
-        dam: submission.text("dam"),
+        sire: submission.is_changed("sire").then_some(sire),
+        dam: submission.is_changed("dam").then_some(dam),
         born: submission.text("born"),
-        life: LifeEdit { enclosure: submission.text("enclosure"), ..LifeEdit::default() },
+        life: LifeEdit { enclosure: submission.text("enclosure"), can_breed, ..LifeEdit::default() },
         ..AnimalEdit::default()
-    }
+    })
 }
 
 pub async fn show(Extension(session): Extension<Session>, Path(id): Path<String>) -> Answer {
@@ -103,15 +128,27 @@ pub async fn submit(
     let stable = links::stable(&visit.view);
     // A plan may have come to need the animal after the page was made, and then the page has not said so.
     let if_needed = IfNeeded::refusing(form.raw("needed") == "no");
+    let leaving = AnimalEdit {
+        departure: Some(departure(&mut form)),
+        died: Some(form.text("died")),
+        ..AnimalEdit::default()
+    };
     let done = match (form.raw("action"), animal.birth) {
+        ("retire", _) if form.has("departure") || form.has("died") => {
+            animals.update(id, &leaving).await.map(|_| here)
+        }
         ("retire", _) => animals.retire(id, if_needed).await.map(|_| here),
         ("restore", _) => animals.bring_back(id).await.map(|_| here),
-        ("remove", _) => animals.remove(id, if_needed).await.map(|_| stable),
-        ("undo", Some(birth)) => births.undo(&birth.to_string(), IfNeeded::Proceed).await.map(|_| stable),
-        ("unbreed", _) => births.undo(form.raw("birth"), IfNeeded::Proceed).await.map(|_| stable),
+        ("remove", _) => animals.remove(id, if_needed).await.map(|_| format!("{stable}?done=removed")),
+        ("undo", Some(birth)) => {
+            births.undo(&birth.to_string(), IfNeeded::Proceed).await.map(|_| format!("{stable}?done=undone"))
+        }
+        ("unbreed", _) => {
+            births.undo(form.raw("birth"), IfNeeded::Proceed).await.map(|_| format!("{stable}?done=undone"))
+        }
         ("", _) => {
             let mut submission = FIELDS.compare(&form, &stored(&visit, &animal).await?);
-            let edit = edit_of(&mut submission, &animal);
+            let edit = edit_of(&visit, &mut submission, &animal).await?;
             return match submission.form.attempt(animals.update(id, &edit)).await? {
                 Some(_) => see_other(&here),
                 None => page(&visit, &animal, Some(&submission.form), &Form::default()).await,
@@ -126,7 +163,7 @@ pub async fn submit(
 }
 
 /// The ways in which an animal can leave the stable or come back, each with what it would cost.
-async fn fates(visit: &Visit, animal: &Animal) -> app::Result<Markup> {
+async fn fates(visit: &Visit, animal: &Animal, form: &Form) -> app::Result<Markup> {
     let all_plans = visit.session.plans().list_saved(&visit.view).await?;
     let plans = Vec::from_iter(all_plans.iter().filter(|plan| plan.needs(animal.id)));
     let need = (!plans.is_empty()).then(|| format!("It is {}. ", needed_by(&plans)));
@@ -150,6 +187,7 @@ async fn fates(visit: &Visit, animal: &Animal) -> app::Result<Markup> {
         }
         @if animal.status == Status::Active {
             p { "If it has died or left, retire it. It stays in the pedigree." }
+            @if animal.game.book.has_castes() { .fields.spaced { (departure_fields(form, "Not stated")) } }
             p { button name="action" value="retire" data-confirm=[retire_question] { "Retire" } }
         } @else {
             p.actions {
@@ -179,7 +217,7 @@ async fn page(visit: &Visit, animal: &Animal, refused: Option<&Form>, acting: &F
     visit.check_may_write()?;
     let stored = stored(visit, animal).await?;
     let form = refused.unwrap_or(&stored);
-    let fates = fates(visit, animal).await?;
+    let fates = fates(visit, animal, acting).await?;
     let book = &animal.game.book;
     let back = links::animal(animal.id);
     let fields = html! {
@@ -188,13 +226,18 @@ async fn page(visit: &Visit, animal: &Animal, refused: Option<&Form>, acting: &F
             (form.field("name", "Name").text())
             (form.field("tag", "Tag").required().text())
             @if book.has_sexes() { (form.field("sex", "Sex").select(sexes(book, "Unknown"))) }
-            (parent_fields(form, book))
+            (form.field("species", "Species").suggest("species-names").required().text())
+            (parent_fields(form, visit))
             (form.field("born", "Born").placeholder("2024-05-31").text())
             @if book.has_levels() { (form.field("level", "Level").number()) }
             @if book.has_plus() { (form.field("plus", "Plus").number()) }
             @if book.has_skills() { (form.field("skills", &skills_label(book)).suggest("skill-names").list()) }
             (stat_fields(form, book, ["", &format!(" {}", book.stat_word().one)]))
-            @if book.has_castes() { (form.field("enclosure", "Enclosure").text()) }
+            @if book.has_castes() {
+                (form.field("enclosure", "Enclosure").text())
+                (form.field("breeding", "Can breed").select([("", "Yes"), ("no", "No, as a gelding")]))
+                @if animal.status == Status::Dead { (departure_fields(form, "Not stated")) }
+            }
         }
         p.actions { button.primary { "Save" } a.button href=(back) { "Cancel" } }
     };

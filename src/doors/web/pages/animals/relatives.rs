@@ -1,36 +1,22 @@
 //! An animal's descendants, and the mates that suit it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use maud::{Markup, html};
 
-use crate::app::{self, MateQuery, MateRanking};
+use crate::app;
 use crate::domain::breeding::prospects;
 use crate::domain::ids::AnimalId;
-use crate::domain::pedigree::{Direction, Pool};
+use crate::domain::pedigree::{Direction, MateQuery, MateRanking};
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Status};
 use crate::doors::web::form::Form;
 use crate::doors::web::links;
-use crate::doors::web::pages::stables::Visit;
-use crate::doors::web::parts::{animal_link, empty, pager, species_chip, status_word, table};
-
-const PAGE_SIZE: usize = 15;
-
-/// The page of a list that the address asks for under `name`, and the links to its neighbours.
-fn cut<'a, T>(animal: &Animal, asked: &Form, name: &str, list: &'a [T]) -> (&'a [T], Markup) {
-    let last = list.len().div_ceil(PAGE_SIZE).max(1);
-    let number = asked.raw(name).parse::<usize>().unwrap_or(1).clamp(1, last);
-    let to = |target: usize| {
-        format!("{}#{name}", asked.address(&links::animal(animal.id), &[(name, &target.to_string())]))
-    };
-    let links = [
-        ("← Previous", (number > 1).then(|| to(number - 1))),
-        ("Next →", (number < last).then(|| to(number + 1))),
-    ];
-    (list.chunks(PAGE_SIZE).nth(number - 1).unwrap_or_default(), pager(&format!("Pages of {name}"), links))
-}
+use crate::doors::web::page::Failure;
+use crate::doors::web::pages::stables::{Visit, pool_form};
+use crate::doors::web::parts::{
+    SHORT_PAGE, animal_link, empty, page_number, page_of, species_chip, status_badge, table,
+};
 
 fn section(id: &str, title: &str, count: usize, body: Markup) -> Markup {
     html! { section.card id=(id) { h2 { (title) @if count > 0 { " " span.faint { (count) } } } (body) } }
@@ -45,7 +31,8 @@ pub async fn descendants(visit: &Visit, animal: &Animal, asked: &Form) -> app::R
         .pedigrees()
         .ask_lineage(lineage, move |lineage, _| Some(lineage.relatives(&[id], direction, None)))
         .await?;
-    let (shown, pager) = cut(animal, asked, "descendants", &all);
+    let (range, pager) = page_of(asked, &links::animal(id), "descendants", all.len());
+    let shown = &all[range];
     let animals = visit.animals(shown.iter().map(|relative| relative.id).collect()).await?;
     let rows = html! {
         @for (relative, kin) in shown.iter().filter_map(|relative| Some((relative, animals.get(&relative.id)?))) {
@@ -59,7 +46,7 @@ pub async fn descendants(visit: &Visit, animal: &Animal, asked: &Form) -> app::R
                     }
                 }
                 td { (percent(kin.inbreeding)) }
-                td { span.badge.good[kin.status == Status::Active] { (status_word(kin.status)) } }
+                td { (status_badge(kin, visit.view.stable.day)) }
             }
         }
     };
@@ -70,11 +57,16 @@ pub async fn descendants(visit: &Visit, animal: &Animal, asked: &Form) -> app::R
     Ok(section("descendants", "Descendants", all.len(), body))
 }
 
-pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<Markup> {
-    let query =
-        MateQuery { pool: Pool::default(), ranking: MateRanking::OffspringInbreeding, max_inbreeding: None };
-    let all = visit.session.pedigrees().mates(Arc::new(animal.clone()), query).await?;
-    let (shown, pager) = cut(animal, asked, "mates", &all);
+pub async fn mates(visit: &Visit, animal: &Animal, asked: &mut Form) -> Result<Markup, Failure> {
+    let query = MateQuery {
+        pool: pool_form::read(visit, asked)?,
+        ranking: MateRanking::OffspringInbreeding,
+        max_inbreeding: None,
+        count: page_number(asked, "mates").saturating_mul(SHORT_PAGE),
+    };
+    let mates = visit.session.pedigrees().mates(animal, query).await?;
+    let (range, pager) = page_of(asked, &links::animal(animal.id), "mates", mates.total);
+    let shown = &mates.best[range];
     let game = &animal.game;
     let ids = Vec::from_iter(shown.iter().map(|mate| mate.id).chain([animal.id]));
     let animals =
@@ -86,7 +78,8 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<
         @for (mate, candidate) in shown.iter().filter_map(|mate| Some((mate, seen(mate.id)?))) {
             tr {
                 td { (animal_link(&candidate)) }
-                td { (percent(mate.offspring_inbreeding)) }
+                @if game.book.has_castes() { td.unbroken { @if let Some(born) = candidate.born { (born.year()) } } }
+                td { a href=(links::kinship(&visit.view, [&animal.tag, &candidate.tag])) { (percent(mate.offspring_inbreeding)) } }
                 td {
                     @if !game.book.has_castes() {
                         @let gives = prospects::of_animals(&game.book, &own.traits, &candidate.traits, false);
@@ -99,11 +92,21 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<
             }
         }
     };
-    let third = if !game.book.has_castes() { "Gives" } else { "Mean kinship" };
+    let headings: &[&str] = if game.book.has_castes() {
+        &["Mate", "Born", "Inbreeding", "Mean kinship", "Pair"]
+    } else {
+        &["Mate", "Inbreeding", "Gives", "Pair"]
+    };
+    let can_breed = animal.status == Status::Active && !animal.life.cannot_breed;
     let body = html! {
-        @if animal.status != Status::Active {
+        @if can_breed && game.book.has_castes() {
+            form action={ (links::animal(animal.id)) "#mates" } data-tidy {
+                (asked.more("Of a certain age", &["minAge", "maxAge"], html! { (pool_form::age_fields(asked)) button { "Narrow" } }))
+            }
+        }
+        @if !can_breed {
             (empty("It breeds no more", html! { "It stays in the stable as an ancestor." }))
-        } @else if all.is_empty() {
+        } @else if shown.is_empty() {
             (empty("None right now", html! {
                 @if game.book.has_castes() {
                     "Both must be at hand, able to pair, and adult."
@@ -115,8 +118,8 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &Form) -> app::Result<
             }))
         } @else {
             p.faint { "Those whose young would be the least inbred come first." }
-            (table("Suggested mates", &["Mate", "Inbreeding", third, "Pair"], rows)) (pager)
+            (table("Suggested mates", headings, rows)) (pager)
         }
     };
-    Ok(section("mates", "Suggested mates", all.len(), body))
+    Ok(section("mates", "Suggested mates", mates.total, body))
 }

@@ -6,21 +6,22 @@ use super::{Visit, herd};
 use crate::app::animals::add::DefaultLevel;
 use crate::app::{Error, LifeEdit, NewAnimal};
 use crate::domain::formats::roster;
-use crate::domain::game::Rulebook;
+
 use crate::domain::names::with_article;
 use crate::domain::stable::{Animal, Sex, Status};
 use crate::doors::web::field::stat_fields;
 use crate::doors::web::form::{Form, Posted, once};
 use crate::doors::web::links;
-use crate::doors::web::page::{Answer, see_other};
+use crate::doors::web::page::{Answer, Failure, see_other};
 use crate::doors::web::pages::plans::plan_form::list_hint;
 use crate::doors::web::parts::{sexes, skills_label};
 
 const RARER: [&str; 13] =
     ["hp", "mp", "atk", "def", "agl", "int", "tag", "sire", "dam", "skills", "born", "caste", "enclosure"];
 
-fn one_animal(visit: &Visit, form: &mut Form) -> NewAnimal {
-    NewAnimal {
+async fn one_animal(visit: &Visit, form: &mut Form) -> Result<NewAnimal, Failure> {
+    let [sire, dam] = visit.parent_tags(form).await?;
+    Ok(NewAnimal {
         species: form.raw("species").into(),
         sex: form.sex("sex").unwrap_or(Sex::Unknown),
         tag: form.text("tag"),
@@ -31,13 +32,13 @@ fn one_animal(visit: &Visit, form: &mut Form) -> NewAnimal {
         skills: form.skills(&visit.view.game.book),
         inherited_skills: Vec::new(),
         status: Status::Active,
-        sire: form.text("sire"),
-        dam: form.text("dam"),
+        sire,
+        dam,
         born: form.text("born"),
         attributes: Vec::new(),
         caste: form.text("caste"),
         life: LifeEdit { enclosure: form.text("enclosure").map(Some), ..LifeEdit::default() },
-    }
+    })
 }
 
 fn listed_animals(visit: &Visit, form: &mut Form) -> Vec<NewAnimal> {
@@ -63,7 +64,7 @@ pub async fn submit(visit: Visit, asked: Form, Posted(mut form): Posted) -> Answ
     let is_list = form.all("animals").next().is_some();
     let (animals, level) = match is_list {
         true => (listed_animals(&visit, &mut form), DefaultLevel::Breeding),
-        false => (vec![one_animal(&visit, &mut form)], DefaultLevel::One),
+        false => (vec![one_animal(&visit, &mut form).await?], DefaultLevel::One),
     };
     let key = form.key();
     let adding = async {
@@ -104,7 +105,7 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
     };
     let rarer = html! {
         (form.field("tag", "Tag").placeholder("The next number").text())
-        (parent_fields(form, book))
+        (parent_fields(form, visit))
         @if !book.counts_eggs() { (skills) }
         (stat_fields(form, book, ["", &format!(" {}", book.stat_word().one)]))
         @if book.has_castes() {
@@ -147,8 +148,11 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
 }
 
 /// Without sexes, the two parents are stored in the places of the sire and the dam.
-pub fn parent_fields(form: &Form, book: &Rulebook) -> Markup {
+pub fn parent_fields(form: &Form, visit: &Visit) -> Markup {
     let [sire, dam] =
-        if book.has_sexes() { ["Sire's tag", "Dam's tag"] } else { ["A parent's tag", "The other's tag"] };
-    html! { (form.field("sire", sire).text()) (form.field("dam", dam).text()) }
+        if visit.book().has_sexes() { ["Sire", "Dam"] } else { ["A parent", "The other parent"] };
+    html! {
+        (form.field("sire", sire).find_in(&visit.view).text())
+        (form.field("dam", dam).find_in(&visit.view).text())
+    }
 }

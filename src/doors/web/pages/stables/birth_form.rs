@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::Visit;
+use super::{Visit, litter_form};
 use crate::app::{BirthOrder, EggQuery, Observed, Pairing};
 use crate::domain::breeding::chosen::held_skills;
 use crate::domain::breeding::drawn::eggs_for_nine_in_ten;
@@ -36,12 +36,9 @@ pub fn order(book: &Rulebook, asked: &Form, form: &mut Form) -> BirthOrder {
         form.reject("sex", "say which sex it hatched as, or simulate an egg");
     }
     let observed = Observed {
-        sex: sex.unwrap_or(Sex::Neuter),
-        species: None,
-        plus: None,
         stats: form.stats(),
-        littermates: Vec::new(),
         skills: Some(form.skills(book)),
+        ..Observed::of_sex(sex.unwrap_or(Sex::Neuter))
     };
     BirthOrder { observed: Some(observed), ..order }
 }
@@ -129,35 +126,38 @@ pub fn show(
 ) -> Markup {
     let book = visit.book();
     let first = if book.has_ordered_pairs() { "Base" } else { "Parent" };
-    let fields = html! {
-        @if book.counts_eggs() { h3 { "An egg that has hatched" } }
-        .fields {
-            @if let Some((mate, pairing)) = mate {
-                (picks(form, pairing))
-                @if book.has_breeding_level() || book.has_plus() {
-                    (form.field("baseLevel", &format!("{first}'s level now")).placeholder(base.traits.level).number())
-                    (form.field("mateLevel", "Mate's level now").placeholder(mate.traits.level).number())
+    let drawn = || {
+        html! {
+            @if book.counts_eggs() { h3 { "An egg that has hatched" } }
+            .fields {
+                @if let Some((mate, pairing)) = mate {
+                    (picks(form, pairing))
+                    @if book.has_breeding_level() || book.has_plus() {
+                        (form.field("baseLevel", &format!("{first}'s level now")).placeholder(base.traits.level).number())
+                        (form.field("mateLevel", "Mate's level now").placeholder(mate.traits.level).number())
+                    }
+                }
+                @if book.has_sexes() {
+                    (form.field("sex", "Child's sex").select(sexes(book, if book.counts_eggs() { "Choose" } else { "By chance" })))
+                }
+                @if book.counts_eggs() { (form.field("skills", &skills_label(book)).suggest("skill-names").list()) }
+                (stat_fields(form, book, ["", &format!(" {}", book.stat_word().one)]))
+                (form.field("name", "Child's name").placeholder("Optional").text())
+                (form.field("tag", "Child's tag").placeholder("The next number").text())
+                @if book.has_castes() { (form.field("born", "Born").placeholder("2024-05-31").text()) }
+                @if book.counts_eggs() {
+                    button.primary { "Record the egg" }
+                    button name="simulate" value="on" { "Simulate one" }
+                } @else if book.has_offers() {
+                    button.primary { (capitalised(book.verb_to_breed())) }
+                } @else {
+                    button.primary { "Record the birth" }
                 }
             }
-            @if book.has_sexes() {
-                (form.field("sex", "Child's sex").select(sexes(book, if book.counts_eggs() { "Choose" } else { "By chance" })))
-            }
-            @if book.counts_eggs() { (form.field("skills", &skills_label(book)).suggest("skill-names").list()) }
-            (stat_fields(form, book, ["", &format!(" {}", book.stat_word().one)]))
-            (form.field("name", "Child's name").placeholder("Optional").text())
-            (form.field("tag", "Child's tag").placeholder("The next number").text())
-            @if book.has_castes() { (form.field("born", "Born").placeholder("2024-05-31").text()) }
-            @if book.counts_eggs() {
-                button.primary { "Record the egg" }
-                button name="simulate" value="on" { "Simulate one" }
-            } @else if book.has_offers() {
-                button.primary { (capitalised(book.verb_to_breed())) }
-            } @else {
-                button.primary { "Record the birth" }
-            }
+            @if book.uses_up_parents() { p.aside { "Both parents are used up. A birth can be undone." } }
         }
-        @if book.uses_up_parents() { p.aside { "Both parents are used up. A birth can be undone." } }
     };
+    let fields = if book.has_real_animals() { litter_form::fields(form, book) } else { drawn() };
     let address = asked.address(&links::stable_tab(&visit.view, "breed"), &[]);
     html! {
         @if visit.may_write() { form.keep method="post" action=(address) { (once()) (form.around(fields)) } }

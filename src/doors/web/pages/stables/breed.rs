@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{Visit, birth_form};
+use super::{Visit, birth_form, litter_form};
 use crate::app::plans::IfNeeded;
 use crate::app::{self, AnimalFilter, AnimalOrder, AnimalRef, Pairing, Window};
-use crate::domain::names::{quote, sentence};
+use crate::domain::names::sentence;
 use crate::domain::planner::eggs::wording;
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Status};
@@ -21,17 +21,8 @@ use crate::doors::web::query::{literal, query};
 /// In a larger stable, parents are typed by tag and not chosen from a list.
 const OFFERED: u32 = 300;
 
-async fn parent(visit: &Visit, asked: &mut Form, field: &str) -> Result<Option<Animal>, Failure> {
-    let Some(tag) = asked.text(field) else { return Ok(None) };
-    let animal = visit.session.animals().tagged(&visit.view, &tag).await?;
-    if animal.is_none() {
-        asked.reject(field, format!("no animal in the stable has the tag {}", quote(&tag)));
-    }
-    Ok(animal)
-}
-
 async fn parents(visit: &Visit, asked: &mut Form) -> Result<[Option<Animal>; 2], Failure> {
-    Ok([parent(visit, asked, "base").await?, parent(visit, asked, "mate").await?])
+    Ok([visit.animal_in(asked, "base").await?, visit.animal_in(asked, "mate").await?])
 }
 
 pub async fn show(visit: Visit, mut asked: Form) -> Answer {
@@ -48,12 +39,18 @@ pub async fn record(visit: Visit, mut asked: Form, Posted(mut form): Posted) -> 
             None => page(&visit, &mut asked, &Form::blank(), parents).await,
         };
     }
-    let order = birth_form::order(visit.book(), &asked, &mut form);
+    let order = match visit.book().has_real_animals() {
+        true => litter_form::order(&mut form),
+        false => birth_form::order(visit.book(), &asked, &mut form),
+    };
     let [base, mate] = parents.each_ref().map(|parent| Some(AnimalRef::from(parent.as_ref()?.id)));
     let key = form.key();
+    let recording = async |base| {
+        let recorded = visit.session.births().record(base, mate, &order, key.as_deref()).await;
+        recorded.map_err(litter_form::with_row_fields)
+    };
     if let Some(base) = base.filter(|_| asked.is_sound())
-        && let Some(births) =
-            form.attempt(visit.session.births().record(base, mate, &order, key.as_deref())).await?
+        && let Some(births) = form.attempt(recording(base)).await?
     {
         let births = births.iter().map(|birth| ("birth", birth.id.to_string()));
         return see_other(&links::with(&links::stable_tab(&visit.view, "breed"), births));
@@ -111,6 +108,9 @@ async fn newborn(visit: &Visit, asked: &Form) -> app::Result<Markup> {
     if ids.is_empty() {
         return Ok(html! {});
     }
+    if visit.session.births().with_ids(&ids).await?.is_empty() {
+        return Ok(done(html! { "That birth has been undone." }));
+    }
     let young = visit.session.animals().offspring(&ids).await?;
     Ok(html! {
         .notice.good role="status" {
@@ -133,8 +133,8 @@ fn chooser(visit: &Visit, asked: &Form, active: &app::Page<Animal>) -> Markup {
     let field = |name, label| {
         let field = asked.field(name, label);
         let options = active.items.iter().map(|animal| (animal.tag.as_str(), label_of(animal)));
-        match active.has_next {
-            true => field.placeholder("Its tag").text(),
+        match active.has_next || visit.book().has_real_animals() {
+            true => field.find_in(&visit.view).text(),
             false => field.select([("", "Choose".into())].into_iter().chain(options)),
         }
     };
@@ -171,9 +171,9 @@ async fn trial(
         }
         dl.facts {
             (fact("They are", capitalised(&kinship.relationship)))
-            (fact("Inbreeding of the young", percent(kinship.coefficient)))
+            (fact("Inbreeding of the young", html! { a href=(links::kinship(&visit.view, [&base.tag, &mate.tag])) { (percent(kinship.coefficient)) } }))
         }
-        @if book.has_castes() && !pairing.outcomes.is_empty() {
+        @if book.has_castes() && !book.has_real_animals() && !pairing.outcomes.is_empty() {
             (prospect_table(&pairing.game, &pairing.outcomes))
         }
         @if names_obstacles && !pairing.obstacles.is_empty() {

@@ -13,15 +13,15 @@ use crate::doors::web::form::{Form, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::Answer;
 use crate::doors::web::parts::{
-    animal_link, done, empty, pager, sex_mark, sexes, skill_chips, skills_label, species_chip, status_word,
-    table_with,
+    animal_link, done, empty, gone_word, pager, sex_mark, sexes, skill_chips, skills_label, species_chip,
+    status_badge, table_with,
 };
 use crate::doors::web::query::{literal, query, word};
 
 const PAGE_SIZE: u32 = 50;
 const ORDERS: [(&str, AnimalOrder); 8] = [
     ("recorded", AnimalOrder::Recorded),
-    ("tag", AnimalOrder::Tag),
+    ("tag", AnimalOrder::CountedTag),
     ("name", AnimalOrder::Name),
     ("species", AnimalOrder::Species),
     ("sex", AnimalOrder::Sex),
@@ -29,7 +29,7 @@ const ORDERS: [(&str, AnimalOrder); 8] = [
     ("born", AnimalOrder::Born),
     ("inbreeding", AnimalOrder::Inbreeding),
 ];
-const FILTERS: [&str; 4] = ["name", "species", "sex", "status"];
+const FILTERS: [&str; 5] = ["search", "name", "species", "sex", "status"];
 
 type Animals = app::Page<(AnimalCursor, Animal)>;
 
@@ -52,6 +52,7 @@ fn filter(visit: &Visit, asked: &mut Form) -> AnimalFilter {
         species,
         sex: asked.sex("sex"),
         name: asked.text("name"),
+        search: asked.text("search"),
         ..AnimalFilter::default()
     }
 }
@@ -83,6 +84,11 @@ pub async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer {
     let added = visit.animals(Vec::from_iter(asked.raw("added").parse().ok())).await?.into_values().next();
     let adding = add::prefilled(visit, adding, added.as_ref());
     let content = html! {
+        @match asked.raw("done") {
+            "removed" => (done(html! { "It has been removed." })),
+            "undone" => (done(html! { "The birth is undone." })),
+            _ => {},
+        }
         @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) @if let Some(more) = more_added { " and " (more) " more" } })) }
         @if visit.may_write() {
             (add::form(visit, &adding, adding.is_sound() && (is_empty || added.is_some())))
@@ -109,7 +115,8 @@ pub async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer {
         sex = word(filter.sex.map(|sex| sex.as_str())),
         species = literal(filter.species.and(asked.text("species"))),
         name = literal(filter.name),
-        order = word(Some(sort)),
+        search = literal(filter.search),
+        order = word(Some(if order == AnimalOrder::CountedTag { "counted_tag" } else { sort })),
         descending = literal(descending),
     );
     visit.page("", content).await?.form(&asked).form(&adding).answer(query)
@@ -118,9 +125,18 @@ pub async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer {
 fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
     let book = &visit.view.game.book;
     let path = links::stable(&visit.view);
-    let statuses = [("", "At hand"), ("all", "All"), ("consumed", "Used up"), ("dead", "Retired")];
+    let statuses = [("", "At hand"), ("all", "All"), ("consumed", "Used up"), ("dead", gone_word(book))];
+    let status = if asked.has("status") { asked.raw("status") } else { "active" };
+    let exported = ["sex", "species"].map(|name| (name, asked.raw(name))).into_iter().chain([
+        ("status", status),
+        ("search", asked.raw(if asked.has("search") { "search" } else { "name" })),
+    ]);
+    let exported = Vec::from_iter(
+        exported.filter(|&(name, value)| !value.is_empty() && (name, value) != ("status", "all")),
+    );
     let filters = html! {
-        (asked.field("name", "Name has").text())
+        (asked.field("search", "Tag or name has").find_in(&visit.view).text())
+        @if asked.has("name") { (asked.field("name", "Name has").text()) }
         (asked.field("species", "Of the species").suggest("species-names").text())
         @if book.has_sexes() { (asked.field("sex", "Of the sex").select(sexes(book, "Any"))) }
         (asked.field("status", "Status").select(statuses))
@@ -129,7 +145,8 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
     };
     let turn = |to: &str, from: &str, row: Option<&(AnimalCursor, Animal)>| {
         row.map(|row| {
-            asked.address(&path, &[(to, &row.0.to_string()), (from, ""), ("added", "")]) + "#animals"
+            asked.address(&path, &[(to, &row.0.to_string()), (from, ""), ("added", ""), ("done", "")])
+                + "#animals"
         })
     };
     html! {
@@ -138,7 +155,10 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
                 (book.monster_word().counted(animals.map_or(0, |page| page.total)))
                 @if !asked.has("status") { " at hand" }
             }
-            a.button.small href=(links::export(&visit.view)) { "Export CSV" }
+            p.actions {
+                @if !exported.is_empty() { a.button.small href=(links::export(&visit.view, exported)) { "Export these" } }
+                a.button.small href=(links::export(&visit.view, [])) { "Export CSV" }
+            }
         }
         form action=(path) data-tidy { (asked.around(asked.more("Filter", &FILTERS, filters))) }
         @if let Some(page) = animals.filter(|page| !page.items.is_empty()) {
@@ -161,8 +181,14 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
         let direction = if asked.has("descending") { "descending" } else { "ascending" };
         let direction = (asked.raw("sort") == sort).then_some(direction);
         let descending = if direction == Some("ascending") { "on" } else { "" };
-        let changes =
-            [("sort", sort), ("descending", descending), ("after", ""), ("before", ""), ("added", "")];
+        let changes = [
+            ("sort", sort),
+            ("descending", descending),
+            ("after", ""),
+            ("before", ""),
+            ("added", ""),
+            ("done", ""),
+        ];
         let address = asked.address(&links::stable(&visit.view), &changes) + "#animals";
         html! { th scope="col" aria-sort=[direction] { a href=(address) { (label) } } }
     };
@@ -191,7 +217,7 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
                 @if shows_skills { td { (skill_chips(&animal.game, held_skills(&animal.game.book, traits))) } }
                 @if book.has_castes() { td.unbroken { @if let Some(born) = animal.born { (born) } } }
                 @if !shows_skills { td { (percent(animal.inbreeding)) } }
-                td { span.badge.good[animal.status == Status::Active] { (status_word(animal.status)) }
+                td { (status_badge(animal, visit.view.stable.day))
                     @if let Some(place) = visit.view.stable.playthrough.place_of(animal.id).filter(|_| animal.status == Status::Active) {
                         " " span.faint { (place.as_str()) }
                     }

@@ -5,16 +5,17 @@ use axum::extract::multipart::MultipartError;
 use axum::http::{HeaderMap, StatusCode};
 use maud::{Markup, html};
 
+use super::import_preview::{self, MAX_KEPT_BYTES, Preview};
 use super::{Visit, save};
-use crate::app::{ImportOrder, ImportReport};
+use crate::app::{self, ImportOrder, ImportReport};
 use crate::domain::formats::battery_save;
 use crate::domain::formats::studbook::{
     DateOrder, ImportOption, MAX_BYTES, OptionNames, Options, Vocabulary,
 };
 use crate::doors::web::field::name_lists;
-use crate::doors::web::form::{Form, MAX_FIELDS};
-use crate::doors::web::page::{Answer, Failure};
-use crate::doors::web::parts::{card, fact, notices};
+use crate::doors::web::form::{Form, MAX_FIELDS, Posted, hidden};
+use crate::doors::web::page::{Answer, Failure, see_other};
+use crate::doors::web::parts::{card, done, fact, notices};
 use crate::doors::web::query::query;
 use crate::doors::web::{content_length, links};
 
@@ -22,7 +23,8 @@ use crate::doors::web::{content_length, links};
 const MAX_OPTION_BYTES: usize = 64 << 10;
 pub const MAX_BODY_BYTES: usize = MAX_BYTES + 2 * MAX_OPTION_BYTES;
 const RARER_SUMMARY: &str = "If the file is unusual";
-const RARER: [&str; 10] = [
+const RARER: [&str; 11] = [
+    "gone",
     "encoding",
     "species",
     "rename",
@@ -62,6 +64,7 @@ fn label(option: ImportOption<'_>) -> &'static str {
         ImportOption::Rename => "Other headings",
         ImportOption::Unknown => "Marks for an unknown parent",
         ImportOption::RealId => "Usual marks that are real ids",
+        ImportOption::Gone => "Statuses of animals that have left",
         ImportOption::MaleCode => "Number for male",
         ImportOption::DateOrder => "Dates",
         ImportOption::Hermaphrodites => "One animal may be both a sire and a dam",
@@ -79,9 +82,41 @@ fn control(option: ImportOption<'_>) -> String {
     }
 }
 
-pub async fn show(visit: Visit) -> Answer {
+pub async fn show(visit: Visit, asked: Form) -> Answer {
     visit.check_may_write()?;
-    page(&visit, &Form::blank(), None).await
+    page(
+        &visit,
+        &Form::blank(),
+        asked.has("undone").then(|| done(html! { "The import has been taken back." })),
+        None,
+    )
+    .await
+}
+
+pub async fn undo(visit: Visit, Posted(mut form): Posted) -> Answer {
+    let seen = form.parsed("revision", "a revision of the stable", |text| text.parse().ok());
+    match form.attempt(visit.session.studbooks().undo_import(visit.view.stable.id.into(), seen)).await? {
+        Some(_) => see_other(&links::stable_tab(&visit.view, "import?undone=on")),
+        None => page(&visit, &form, None, None).await,
+    }
+}
+
+async fn undo_card(visit: &Visit) -> app::Result<Markup> {
+    let Some(import) = visit.session.studbooks().last_import(&visit.view).await? else { return Ok(html! {}) };
+    let question = format!(
+        "Remove the {} that it added, and put back the {} that it updated?",
+        import.added, import.updated
+    );
+    Ok(card(
+        "The last import",
+        html! {
+            p { "It added " (import.added) " and updated " (import.updated) ". It can be taken back until something builds on it." }
+            form method="post" action=(links::stable_tab(&visit.view, "import/undo")) {
+                (hidden("revision", &import.revision.to_string()))
+                button.danger data-confirm=(question) { "Take it back" }
+            }
+        },
+    ))
 }
 
 #[derive(Default)]
@@ -106,8 +141,13 @@ async fn receive(mut upload: Multipart) -> Result<(Form, File), Failure> {
         let name = field.name().unwrap_or_default().to_owned();
         let file_name = field.file_name().map(String::from);
         let bytes = field.bytes().await.map_err(broken)?;
-        if name == "file" {
-            file = File { name: file_name, bytes: bytes.into() };
+        if name == "file" || name == "kept" {
+            // A file that is chosen anew replaces the one that a preview has kept.
+            if name == "file" && !bytes.is_empty() {
+                file = File { name: file_name, bytes: bytes.into() };
+            } else if name == "kept" && file.bytes.is_empty() {
+                file.bytes = import_preview::unpacked(&bytes)?;
+            }
             continue;
         }
         length += bytes.len();
@@ -123,7 +163,8 @@ async fn receive(mut upload: Multipart) -> Result<(Form, File), Failure> {
 pub async fn upload(visit: Visit, headers: HeaderMap, upload: Multipart) -> Answer {
     visit.check_may_write()?;
     let _turn = visit.session.upload_turn(content_length(&headers))?;
-    let (mut form, file) = receive(upload).await?;
+    let (form, file) = receive(upload).await?;
+    let mut form = import_preview::with_chosen_columns(form);
     if form.has("revision") || battery_save::is_meant(&file.bytes, file.name.as_deref()) {
         return upload_save(&visit, form, file.bytes).await;
     }
@@ -133,6 +174,7 @@ pub async fn upload(visit: Visit, headers: HeaderMap, upload: Multipart) -> Answ
         rename: form.list("rename"),
         unknown: form.list("unknown"),
         real_ids: form.list("realIds"),
+        gone: form.list("gone"),
         male_code: form.parsed("maleCode", "0, 1 or 2", |text| text.parse().ok().filter(|&code| code <= 2)),
         date_order: form.parsed("dateOrder", "day-first or month-first", |text| match text {
             "day-first" => Some(DateOrder::DayFirst),
@@ -156,8 +198,17 @@ pub async fn upload(visit: Visit, headers: HeaderMap, upload: Multipart) -> Answ
         option_names: OptionNames(control),
         ..ImportOrder::default()
     };
-    let report = form.attempt(visit.session.studbooks().import(file.bytes, &order, &|_| ())).await?;
-    page(&visit, &form, report.map(|report| report_card(&visit, &report, dry_run))).await
+    let studbooks = visit.session.studbooks();
+    let kept = (file.bytes.len() <= MAX_KEPT_BYTES).then(|| file.bytes.clone());
+    let report = form.attempt(studbooks.import(file.bytes, &order, &|_| ())).await?;
+    let columns = match (&report, &kept) {
+        (Some(report), _) => report.columns.clone(),
+        (None, Some(bytes)) => studbooks.columns_of(bytes.clone(), &order).await?,
+        (None, None) => Vec::new(),
+    };
+    let is_stored = report.is_some() && !dry_run;
+    let preview = (!is_stored).then(|| Preview { kept, columns, is_sound: report.is_some() });
+    page(&visit, &form, report.map(|report| report_card(&visit, &report, dry_run)), preview.as_ref()).await
 }
 
 /// A save that is uploaded is only listed. The form under that list applies it.
@@ -179,7 +230,7 @@ async fn upload_save(visit: &Visit, mut form: Form, uploaded: Vec<u8>) -> Answer
             save::applied(visit, listed)
         })
     });
-    page(visit, &form, outcome).await
+    page(visit, &form, outcome, None).await
 }
 
 fn report_card(visit: &Visit, report: &ImportReport, is_trial: bool) -> Markup {
@@ -193,6 +244,7 @@ fn report_card(visit: &Visit, report: &ImportReport, is_trial: bool) -> Markup {
         @if !report.new_species.is_empty() { p { "New species: " (report.new_species.join(", ")) "." } }
         (notices(&report.warnings))
         @if !is_trial {
+            p.faint { "Columns: " (import_preview::described(&report.columns)) "." }
             p.actions {
                 a.button.primary href={ (links::stable(&visit.view)) "?status=all" } { "See the animals" }
             }
@@ -201,7 +253,7 @@ fn report_card(visit: &Visit, report: &ImportReport, is_trial: bool) -> Markup {
     card(if is_trial { "The file is sound. Nothing was saved" } else { "The file was imported" }, body)
 }
 
-async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
+async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>, preview: Option<&Preview>) -> Answer {
     let date_orders = [("", "As the file shows"), ("day-first", "Day first"), ("month-first", "Month first")];
     let rarer = html! {
         (form.field("species", label(ImportOption::Species)).suggest("species-names").text())
@@ -209,6 +261,7 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
         (form.field("columns", label(ImportOption::Columns)).placeholder("id, sire, dam").list())
         (form.field("unknown", label(ImportOption::Unknown)).list())
         (form.field("realIds", label(ImportOption::RealId)).list())
+        (form.field("gone", label(ImportOption::Gone)).list())
         (form.field("maleCode", label(ImportOption::MaleCode)).number())
         (form.field("dateOrder", label(ImportOption::DateOrder)).select(date_orders))
         (form.field("sheet", label(ImportOption::Sheet)).text())
@@ -222,18 +275,25 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
         false if !visit.book().has_castes() => ("Upload a spreadsheet", "CSV or Excel file"),
         false => ("Upload a studbook", "CSV or Excel file"),
     };
+    let is_kept = preview.is_some_and(|preview| preview.kept.is_some());
+    let file = form.field("file", if is_kept { "Another file" } else { kinds }).hint(hint);
     let fields = html! {
-        .fields {
-            (form.field("file", kinds).hint(hint).required().file())
-            (form.field("dryRun", "Only check it").checkbox())
-        }
+        @if let Some(preview) = preview { (preview.fields(visit.book())) }
+        .fields { @if is_kept { (file.file()) } @else { (file.required().file()) } }
         @if form.faults("file") {
             // A message about the file may point to one of these controls, so they must be in sight.
             details.more open { summary { (RARER_SUMMARY) } .fields { (rarer) } }
         } @else {
             (form.more(RARER_SUMMARY, &RARER, rarer))
         }
-        p.actions { button.primary { "Upload" } }
+        p.actions {
+            @if preview.is_some_and(|preview| preview.is_sound) {
+                button name="dryRun" value="on" { "Preview again" }
+                button.primary { "Import" }
+            } @else {
+                button.primary name="dryRun" value="on" { "Preview" }
+            }
+        }
     };
     let book = visit.book();
     let has_vocabulary = Vocabulary::of(book).is_some();
@@ -248,13 +308,14 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
     let own_columns =
         Vec::from_iter(own_columns.into_iter().filter(|(has, _)| *has).map(|(_, heading)| heading)).join(",");
     let headings = if book.has_castes() { "id,species,sire,dam,sex,born" } else { &own_columns };
+    let undo = undo_card(visit).await?;
     let content = html! {
         @if let Some(outcome) = outcome { (outcome) }
         .columns {
-            form.card method="post" enctype="multipart/form-data" {
+            form.card method="post" action=(links::stable_tab(&visit.view, "import")) enctype="multipart/form-data" {
                 h2 { (title) } (form.around(fields)) (name_lists(&visit.view.game.book))
             }
-            (card("What it looks like", html! {
+            .stack { (undo) (card("What it looks like", html! {
                 @if takes_saves {
                     p {
                         "A battery save is the .sav or .srm file that your emulator keeps beside the game. You see "
@@ -275,7 +336,7 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>) -> Answer {
                     a href=(links::stable_tab(&visit.view, "animals")) { "export" }
                     " can be edited and uploaded again."
                 }
-            }))
+            })) }
         }
     };
     visit.page("import", content).await?.form(form).answer(query!("stables/export", stable = visit.literal()))

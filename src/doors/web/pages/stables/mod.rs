@@ -4,12 +4,19 @@ pub mod add;
 mod birth_form;
 pub mod breed;
 pub mod days;
+pub mod diversity;
 pub mod herd;
 pub mod import;
+mod import_preview;
+pub mod kinship;
 pub mod library;
 pub mod list;
+mod litter_form;
+pub mod pairings;
+pub mod pool_form;
 mod save;
 pub mod settings;
+pub mod suggestions;
 
 use std::collections::HashMap;
 
@@ -22,6 +29,7 @@ use crate::app::{self, Session, StableView};
 use crate::domain::game::Rulebook;
 use crate::domain::ids::AnimalId;
 use crate::domain::stable::Animal;
+use crate::doors::web::form::Form;
 use crate::doors::web::links;
 use crate::doors::web::page::{Failure, Page, Section};
 use crate::doors::web::parts::{capitalised, tabs};
@@ -99,6 +107,21 @@ impl Visit {
             .collect())
     }
 
+    /// The animal whose tag or name is in a field. If there is none, or several, that is the field's mistake.
+    pub async fn animal_in(&self, form: &mut Form, field: &str) -> Result<Option<Animal>, Failure> {
+        let Some(text) = form.text(field) else { return Ok(None) };
+        form.check(self.session.animals().called(&self.view, &text, field).await)
+    }
+
+    /// The tags of the parents that a form names. One that cannot be found keeps its text, for `app` to refuse.
+    pub async fn parent_tags(&self, form: &mut Form) -> Result<[Option<String>; 2], Failure> {
+        let mut tags = [None, None];
+        for (tag, field) in tags.iter_mut().zip(["sire", "dam"]) {
+            *tag = self.animal_in(form, field).await?.map(|parent| parent.tag).or(form.text(field));
+        }
+        Ok(tags)
+    }
+
     /// A page under the stable's name and tabs. `tab` is the last part of its path, or empty for the first.
     pub async fn page(&self, tab: &str, content: Markup) -> app::Result<Page> {
         let view = &self.view;
@@ -112,6 +135,9 @@ impl Visit {
             ("", animals.as_str(), true),
             ("breed", breed.as_str(), true),
             ("plans", "Plans", book.can_save_plans()),
+            ("kinship", "Kinship", true),
+            ("herd", "Herd", book.has_castes()),
+            ("pairings", "Pairings", book.has_castes()),
             ("library", "Library", !book.has_castes()),
             ("days", "Days", book.passes_days()),
             ("import", "Import", may_write),

@@ -60,7 +60,7 @@ fn bad_settings_are_all_named(database: &Database) {
     );
     assert_eq!(
         server.refusal("stableCreate", json!({ "name": "x", "game": "ddwm2" })),
-        ["NOT_FOUND game: there is no game named \"ddwm2\"; did you mean dwm2?"]
+        ["NOT_FOUND game: there is no game named \"ddwm2\"; did you mean dwm2 or dwm1?"]
     );
     assert_eq!(
         server.refusal("stableDelete", json!({ "stable": "\u{0}" })),

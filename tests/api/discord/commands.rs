@@ -35,7 +35,9 @@ fn monsters_and_pairs_are_looked_up(database: &Database) {
 
     let help = chat.say(ASKER, "help", json!({}));
     for command in all(&chat.discord.change(|world| world.commands.clone())) {
-        help.says(&format!("`/{}", command.text("name")));
+        if command.text("name") != "help" {
+            help.says(&format!("`/{}", command.text("name")));
+        }
     }
 }
 

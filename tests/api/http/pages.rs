@@ -166,7 +166,7 @@ pub fn odd_input_gets_a_page_that_names_the_cause(database: &Database) {
         ("/plan?target=Slime&habitats=Moon", 422, "There is no habitat named &quot;Moon&quot;"),
         ("/stables/farm?after=x", 422, "must be a place in the list"),
         ("/stables/farm?name=%00", 422, "control characters"),
-        ("/stables/farm/breed?base=a&mate=b", 422, "No animal in the stable has the tag"),
+        ("/stables/farm/breed?base=a&mate=b", 422, "has no animal with the tag, name or species"),
         ("/stables/farm/days", 404, "No days pass in this game"),
         ("/animals/%00", 404, "There is no such animal"),
         (&many, 400, "at most 2000 fields"),

@@ -83,7 +83,10 @@ fn a_live_instance_moves_to_the_other_database(database: &Database) {
 
     let moved = other.serve();
     let there = moved.with_token(&token);
-    assert!(before.get("errors").is_none() && everything(&there) == before);
+    assert_eq!(before.get("errors"), None);
+    let after = everything(&there);
+    assert_eq!(after["data"]["stables"], before["data"]["stables"]);
+    assert!(after == before);
     there.change(
         "birthRecord",
         json!({ "base": "farm/a", "mate": "farm/b", "tag": "w", "idempotencyKey": "first" }),

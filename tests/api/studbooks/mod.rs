@@ -45,7 +45,9 @@ fn an_import_reports_and_a_second_one_updates(database: &Database) {
     let (_, report, warnings) = database.try_animals(DOGS, &["dogs", "--dry-run"]);
     assert_eq!(
         report,
-        "dogs (new stable): 5 added (1 founder with no row), 0 updated, 0 unchanged\ndry run: nothing was changed\n"
+        "dogs (new stable): 5 added (1 founder with no row), 0 updated, 0 unchanged\n\
+         columns: Name as name, ID as id, Mother as dam, Father as sire, Sex as sex, DOB as born, Colour as attribute\n\
+         dry run: nothing was changed\n"
     );
     assert_eq!(warnings, "warning: parents with no row, added as founders (1): \"9\" on line 4\n");
     assert_eq!(server.ask("{ stables { totalCount } }").at("totalCount"), 0);

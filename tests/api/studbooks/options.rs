@@ -69,7 +69,7 @@ pub fn each_door_names_an_option_in_its_own_terms(database: &Database) {
     for (stable, file, flag, field, label) in [
         ("book", "1,2,3", "columns", "columns", "Headings, if it has none"),
         ("book", "id,sex\n1,M", "rename", "rename", "Other headings"),
-        ("book", "id,sire,dam\n1,X,X", "unknown", "unknown", "Marks for an unknown parent"),
+        ("book", "id,sire,dam\n1,OUT,OUT", "unknown", "unknown", "Marks for an unknown parent"),
         ("book", "id,sire,dam\n0,,", "real-id", "realId", "Usual marks that are real ids"),
         ("book", "id,sire,dam,sex\n1,,,1\n2,,,2", "male-code", "maleCode", "Number for male"),
         ("book", "id,sire,dam,born\n1,,,1/2/2012", "date-order", "dateOrder", "Dates"),

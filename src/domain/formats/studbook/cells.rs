@@ -26,7 +26,13 @@ pub fn trimmed(cell: &str) -> &str {
 fn needs_guard(text: &str, is_id: bool) -> bool {
     let text = text.trim_start_matches('\'');
     text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || is_id && !text.is_empty() && is_marker(text)
+        || is_id && !text.is_empty() && (is_marker(text) || is_like_comment(text))
+}
+
+/// Whether it starts with `#`, and is not like the `#12` that some keepers write for a tag.
+pub fn is_like_comment(text: &str) -> bool {
+    let is_tag = |rest: &str| rest.contains(|letter: char| letter.is_ascii_digit()) && !rest.contains(' ');
+    text.strip_prefix('#').is_some_and(|rest| !is_tag(rest.trim_start()))
 }
 
 pub fn guarded(text: &str, is_id: bool) -> Cow<'_, str> {

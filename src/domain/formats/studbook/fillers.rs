@@ -1,6 +1,6 @@
 //! Rows that hold no animal: comments, the rules of a Markdown table, and totals.
 
-use super::cells::{is_among, is_error, trimmed};
+use super::cells::{is_among, is_error, is_like_comment, trimmed};
 use super::columns::key;
 
 const TOTALS: &str = "total totals grandtotal subtotal sum average mean count";
@@ -11,9 +11,7 @@ pub fn is_comment_or_rule(cells: &[&str], has_sex: bool) -> bool {
         return true;
     };
     if let Some(rest) = first.strip_prefix('#').map(str::trim_start) {
-        // Some keepers write a tag as `#12`.
-        let is_tag =
-            rest.contains(|letter: char| letter.is_ascii_digit()) && !rest.contains(' ') && cells.len() > 1;
+        let is_tag = !is_like_comment(first) && cells.len() > 1;
         return rest.is_empty() || !is_tag && !has_sex && !is_error(first) && trimmed(cells[0]) == first;
     }
     let is_rule = || cells.iter().all(|cell| cell.bytes().all(|byte| b"-=:+ ".contains(&byte)));

@@ -89,8 +89,8 @@ fn options_say_what_the_file_does_not() {
             "--rename",
         ),
         (
-            "id,sire,dam,sex\nA,WILD,WILD,M\nB,,,F\nC,A,B,M\nDé,A,WILD,F",
-            Options { unknown: words(&["WILD"]), ..usual() },
+            "id,sire,dam,sex\nA,OUT,OUT,M\nB,,,F\nC,A,B,M\nDé,A,OUT,F",
+            Options { unknown: words(&["OUT"]), ..usual() },
             "--unknown",
         ),
     ];
@@ -127,10 +127,10 @@ fn renamed_headings_may_differ_in_signs_alone() {
 
 #[test]
 fn ids_are_text() {
-    assert_eq!(
-        plain("id,sire,dam\n02003,,\n7,2003,8.0\n8,,"),
-        "02003 - - - | 7 2003 8 - | 8 - - - | 2003 - - -"
-    );
+    let zeros = "id,sire,dam\n02003,,\n7,2003,8.0\n8,,";
+    assert_eq!(plain(zeros), "02003 - - - | 7 02003 8 - | 8 - - -");
+    let apart = Options { real_ids: words(&["2003"]), ..Options::default() };
+    assert_eq!(outcome(zeros, &apart), "02003 - - - | 7 2003 8 - | 8 - - - | 2003 - - -");
     assert_eq!(plain("id,sire,dam\n'0,,\n't Hart,'0,0"), "0 - - - | 't Hart 0 - -");
 }
 
@@ -192,7 +192,7 @@ fn dates_are_read_or_asked_about() {
     third_of_may.iter().for_each(|cell| assert_eq!(column(&[cell], None), "2012-05-03", "{cell}"));
     assert_eq!(
         column(&["0", "2012.0", "Sept 2012", "2012-05", "NA", ""], None),
-        "0 2012 2012-09 2012-05 ? ?"
+        "? 2012 2012-09 2012-05 ? ?"
     );
     // Excel's DATEVALUE gives 39448 for 1 January 2008.
     assert_eq!(column(&["39448", "39449.0", "2012", ""], None), "2008-01-01 2008-01-02 2012 ?");
@@ -226,7 +226,7 @@ fn a_workbook_reads_like_its_csv() {
         .write(5, 1, "007")
         .unwrap();
     let bytes = workbook.save_to_buffer().unwrap();
-    assert_eq!(plain(&bytes), "276000890759568 7 - - | 007 - - - | 7 - - -");
+    assert_eq!(plain(&bytes), "276000890759568 007 - - | 007 - - -");
     let book = read(&bytes, &Options::default(), Scope::Everything).unwrap();
     assert_eq!((&book.lines[..2], &book.details[1].cells[0]), (&[4, 6][..], "2012-05-03"));
     assert!(plain(&bytes[..bytes.len() / 2]).starts_with("this is no readable .xlsx workbook"));

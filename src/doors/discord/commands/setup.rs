@@ -58,6 +58,8 @@ pub fn help(context: &Context<'_>) -> Reply {
             .code(&format!("/stable add monsters: {first}{male}, {second}{female} \"Ada\"\n/plan target: …"));
     }
     reply.heading("Commands");
-    COMMANDS.iter().for_each(|command| reply.markup(format!("`/{}` {}", command.name, command.about)));
+    for command in COMMANDS.iter().filter(|command| command.name != "help") {
+        reply.markup(format!("`/{}` {}", command.name, command.about));
+    }
     reply
 }

@@ -53,6 +53,7 @@ async fn stored(visit: &Visit, animal: &Animal) -> app::Result<Form> {
         animal.parents.both().map(|id| id.and_then(|id| parents.get(&id)).map_or("", |parent| &parent.tag));
     let skills =
         Vec::from_iter(traits.known_skills.iter().map(|&skill| animal.game.book[skill].name.as_str()));
+    let has_sex = animal.game.book.has_sexes() && traits.sex != Sex::Unknown;
     let with_stat = |form: Form, (name, value): (&str, Option<u16>)| {
         form.with(name, value.map(|value| value.to_string()).unwrap_or_default())
     };
@@ -66,7 +67,7 @@ async fn stored(visit: &Visit, animal: &Animal) -> app::Result<Form> {
         .with("departure", animal.life.departure.map_or("", Departure::as_str))
         .with("died", animal.life.died.map(|died| died.to_string()).unwrap_or_default())
         .with("breeding", if animal.life.cannot_breed { "no" } else { "" })
-        .with("sex", if traits.sex == Sex::Unknown { "" } else { traits.sex.as_str() })
+        .with("sex", if has_sex { traits.sex.as_str() } else { "" })
         .with("level", traits.level)
         .with("plus", traits.plus)
         .with("sire", sire)

@@ -37,7 +37,7 @@ pub fn order(form: &mut Form) -> BirthOrder {
     let mut observed = Observed::of_sex(first_sex.unwrap_or(Sex::Unknown));
     let count = (0..ROWS).rposition(|row| is_filled(form, row)).map_or(1, |last| last + 1);
     for row in 0..count {
-        if !is_filled(form, row) {
+        if count > 1 && !is_filled(form, row) {
             form.reject(&field_of(row, "sex"), "give this one's sex, or choose Unknown");
         } else if row > 0 {
             observed.littermates.push(form.sex(&field_of(row, "sex")).unwrap_or(Sex::Unknown));

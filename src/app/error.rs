@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::limits;
-use crate::domain::names::{self, NameIndex};
+use crate::domain::names::{self, NameIndex, UnknownName};
 use crate::store;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -28,6 +28,18 @@ pub struct UserError {
     /// The path to the part of the input that is at fault; empty for the whole.
     pub field: Vec<String>,
     pub message: String,
+    /// The name that was not found, if that is the mistake.
+    pub unknown: Option<Box<UnknownName>>,
+}
+
+impl UserError {
+    pub fn new(code: Code, field: Vec<String>, message: impl Display) -> Self {
+        Self { code, field, message: message.to_string(), unknown: None }
+    }
+
+    fn unknown(field: Vec<String>, unknown: UnknownName) -> Self {
+        Self { code: Code::NotFound, field, message: unknown.to_string(), unknown: Some(unknown.into()) }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,11 +54,11 @@ pub enum Code {
 
 impl Error {
     pub fn user<const N: usize>(code: Code, field: [&str; N], message: impl Display) -> Self {
-        Self::Refused(vec![UserError {
-            code,
-            field: field.map(String::from).into(),
-            message: message.to_string(),
-        }])
+        Self::Refused(vec![UserError::new(code, field.map(String::from).into(), message)])
+    }
+
+    pub fn unknown(field: &str, unknown: UnknownName) -> Self {
+        Self::Refused(vec![UserError::unknown(vec![field.into()], unknown)])
     }
 
     /// The code of the first mistake; `None` for a failure of the service.
@@ -105,11 +117,14 @@ pub(super) struct Mistakes {
 const MAX_REPORTED: usize = 100;
 
 impl Mistakes {
+    fn path(&self, field: &str) -> Vec<String> {
+        self.place.iter().cloned().chain([field.to_owned()]).collect()
+    }
+
     /// Records a mistake, and returns `None`, which stands in for the value that could not be made.
     pub fn add<T>(&mut self, code: Code, field: &str, message: impl Display) -> Option<T> {
         if self.errors.len() < MAX_REPORTED {
-            let field = self.place.iter().cloned().chain([field.to_owned()]).collect();
-            self.errors.push(UserError { code, field, message: message.to_string() });
+            self.errors.push(UserError::new(code, self.path(field), message));
         }
         None
     }
@@ -150,7 +165,10 @@ impl Mistakes {
         if self.errors.len() >= MAX_REPORTED {
             return index.get(name);
         }
-        index.find(name).map_or_else(|unknown| self.add(Code::NotFound, field, unknown), Some)
+        index
+            .find(name)
+            .map_err(|unknown| self.errors.push(UserError::unknown(self.path(field), unknown)))
+            .ok()
     }
 
     /// Finds each of a list of names. One that is given twice counts once.

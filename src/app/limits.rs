@@ -116,3 +116,7 @@ pub struct Quota {
     /// In all of their stables, living or not.
     pub animals: Option<usize>,
 }
+
+pub const ENCLOSURES_WITH_TEMPERATURE: usize = 200;
+/// In the degrees of the raws, on which water freezes at 10,000.
+pub const TEMPERATURE: u16 = 60_000;

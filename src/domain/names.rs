@@ -14,6 +14,8 @@ const NEAR: f64 = 0.6;
 /// The least likeness of a name that holds the wanted text as a part.
 const LIKENESS_OF_A_PART: f64 = 0.7;
 const MAX_SUGGESTIONS: usize = 3;
+/// A shorter text is one slip away from the start of too many names.
+const LEAST_LETTERS_WITH_A_SLIP: usize = 4;
 
 /// The form in which two spellings of one name are equal.
 pub fn fold(name: &str) -> String {
@@ -81,7 +83,7 @@ pub fn sentence(clause: &str) -> String {
 }
 
 /// The items whose name holds `text`: exact matches first, then those that start with it. If there
-/// are none, those whose name is spelled nearly like it.
+/// are none, those whose name, or else its start, is spelled nearly like it.
 pub fn search<'a, T: Copy>(text: &str, items: impl Iterator<Item = (&'a str, T)>) -> Vec<T> {
     let wanted = fold(&text.chars().take(2 * MAX_NAME_CHARS).collect::<String>());
     let items: Vec<(String, T)> = items.map(|(name, item)| (fold(name), item)).collect();
@@ -91,15 +93,27 @@ pub fn search<'a, T: Copy>(text: &str, items: impl Iterator<Item = (&'a str, T)>
         found = items.iter().filter(|(name, _)| likeness(&wanted, name) >= NEAR).collect();
         found.sort_by(|(left, _), (right, _)| likeness(&wanted, right).total_cmp(&likeness(&wanted, left)));
     }
+    if found.is_empty() {
+        found = items.iter().filter(|(name, _)| starts_nearly_with(name, &wanted)).collect();
+    }
     found.into_iter().map(|(_, item)| *item).collect()
+}
+
+/// Whether the start of a name is one slip away from what has been typed so far.
+fn starts_nearly_with(name: &str, typed: &str) -> bool {
+    let length = typed.chars().count();
+    let start = |length: usize| String::from_iter(name.chars().take(length));
+    (LEAST_LETTERS_WITH_A_SLIP..=name.len() + 1).contains(&length)
+        && (length - 1..=length + 1).any(|length| strsim::osa_distance(&start(length), typed) <= 1)
 }
 
 /// A name that matches nothing, with the known names nearest to it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub struct UnknownName {
     kind: String,
-    name: String,
-    nearest: Vec<String>,
+    /// As it was given, but no longer than shows that it is too long.
+    pub name: String,
+    pub nearest: Vec<String>,
 }
 
 impl UnknownName {
@@ -113,7 +127,15 @@ impl UnknownName {
             right_score.total_cmp(left_score).then(left.cmp(right))
         });
         let nearest = scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, candidate)| candidate.to_owned());
-        Self { kind: kind.into(), name: quote(name), nearest: nearest.collect() }
+        Self {
+            kind: kind.into(),
+            name: name.chars().take(MAX_NAME_CHARS + 1).collect(),
+            nearest: nearest.collect(),
+        }
+    }
+
+    pub fn without_suggestions(&self) -> String {
+        format!("there is no {} named {}", self.kind, quote(&self.name))
     }
 }
 
@@ -128,7 +150,7 @@ fn likeness(wanted: &str, candidate: &str) -> f64 {
 
 impl fmt::Display for UnknownName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "there is no {} named {}", self.kind, self.name)?;
+        f.write_str(&self.without_suggestions())?;
         if !self.nearest.is_empty() {
             write!(f, "; did you mean {}?", list(&self.nearest, "or"))?;
         }

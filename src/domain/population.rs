@@ -21,6 +21,7 @@ impl Stable {
         self.last_generated_tag = original.last_generated_tag;
         self.edition = original.edition;
         self.habitats = original.habitats.clone();
+        self.playthrough.temperatures = original.playthrough.temperatures.clone();
     }
 }
 

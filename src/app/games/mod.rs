@@ -179,7 +179,7 @@ impl Games<'_> {
         }
         let games = self.titles().await?;
         let unknown = UnknownName::new("game", slug, games.iter().map(|game| game.slug.as_str()));
-        Err(Error::user(Code::NotFound, ["game"], unknown))
+        Err(Error::unknown("game", unknown))
     }
 
     /// A game's recipes and what plans need, worked out once for each revision.

@@ -8,9 +8,11 @@ use crate::app::games::{builtin, check_has_no_castes};
 use crate::app::{Code, Error, PlanQuery, Planned, Result, SavedPlan, StableRef, limits};
 use crate::domain::deadline::Deadline;
 use crate::domain::draw::{self, Format, Picture};
+use crate::domain::formats::roster::Wanted;
 use crate::domain::formats::text;
 use crate::domain::game::{Game, SpeciesIx};
 use crate::domain::plan_file::{CheckedPlanFile, syntax};
+use crate::domain::planner::NamedTerms;
 use crate::domain::stable::Animal;
 
 /// The generations of a pedigree's picture on the site and in the bot, where it has to fit a screen.
@@ -120,18 +122,32 @@ impl Plans<'_> {
         });
         mistakes.check()?;
 
-        let mut query =
-            PlanQuery { stable: Some(stable.stable.id.to_string()), fresh: true, ..PlanQuery::default() };
+        let book = &game.book;
+        let NamedTerms { skills, edition, habitats } = NamedTerms::of(book, &checked.terms());
+        let mut query = PlanQuery {
+            stable: Some(stable.stable.id.to_string()),
+            edition,
+            habitats,
+            ..PlanQuery::default()
+        };
         let holdings = self.holdings(&stable).await?;
-        let (request, time) = query.check(&game.book, &holdings, Some(SpeciesIx::new(0)))?;
-        query.plus = Some(checked.plus_of_result().into()).filter(|&plus| plus > 0);
+        let (request, time) = query.check(book, &holdings, Some(SpeciesIx::new(0)))?;
+        let pluses =
+            Vec::from_iter(checked.results().into_iter().map(|result| checked.monsters[result].spec.plus));
         let animals = holdings.animals;
         let shared = game.clone();
         let plan = self.compute(time, move |_| checked.to_plan(&shared.book, &request, &animals)).await?;
         let plan = plan.map_err(|reason| Error::user(Code::Invalid, ["text"], reason))?;
-        let result = &plan.monsters[plan.result()];
-        query.target = game.book[result.species].name.clone();
-        query.sex = result.sex;
+        let wanted = plan.results().zip(pluses).zip(skills).map(|(((result, _), plus), skills)| Wanted {
+            target: book[plan.monsters[result].species].name.clone(),
+            plus: (plus > 0).then_some(plus.into()),
+            sex: plan.monsters[result].sex,
+            skills,
+        });
+        let mut wanted = Vec::from_iter(wanted);
+        let Wanted { target, plus, sex, skills } = wanted.remove(0);
+        query = PlanQuery { target, plus, sex, skills, also_wanted: wanted, ..query };
+        query.fresh = plan.results().all(|(result, _)| plan.step_of(result).is_some());
         query.link = plan.steps.iter().any(|step| step.link);
         let planned = Planned {
             game,

@@ -4,6 +4,7 @@ mod egg_terms;
 pub mod files;
 mod followed;
 mod holdings;
+mod links;
 pub mod play;
 pub mod query;
 mod replan;
@@ -28,7 +29,7 @@ use super::{Code, DEFAULT_GAME, Error, PlanQuery, Result, StableView, limits, su
 use crate::domain::breeding;
 use crate::domain::deadline::Deadline;
 use crate::domain::game::{Game, SpeciesIx};
-use crate::domain::planner::{Breedable, Objective, Plan, SpeciesPair, Unreachable, litters};
+use crate::domain::planner::{Breedable, Objective, Plan, SpeciesPair, Terms, Unreachable, litters};
 use crate::domain::stable::{Animal, Traits};
 
 subject! {
@@ -97,6 +98,7 @@ impl Plans<'_> {
         let (game, stable, holdings) = self.setting(query).await?;
         let (request, time) = query.check(&game.book, &holdings, None)?;
         let query = query.naming_ids(stable.as_ref(), &request);
+        let terms = Terms::of(&request);
         let shared = game.clone();
         let mut answer = match game.book.has_castes() {
             false => {
@@ -122,6 +124,7 @@ impl Plans<'_> {
                     .await?
             }
         };
+        answer.iter_mut().flatten().for_each(|plan| plan.terms = terms.clone());
         if let (Ok(plans), Some(view), true) = (&mut answer, &stable, game.book.can_save_plans()) {
             self.add_warnings(plans, view, &holdings.animals).await?;
         }

@@ -96,7 +96,7 @@ impl Default for PlanQuery {
 }
 
 /// Whether a reference means an animal: its id, its tag, or `stable/tag`.
-pub(in crate::app) fn names_animal(reference: &str, stable: &StableView, animal: &Animal) -> bool {
+pub fn names_animal(reference: &str, stable: &StableView, animal: &Animal) -> bool {
     let is_stable = |name: &str| {
         fold(name) == fold(&stable.stable.name) || StableId::parse(name) == Some(stable.stable.id)
     };
@@ -294,7 +294,11 @@ impl PlanQuery {
         {
             for reference in mistakes.at_most(field, references, limits::LIST_ITEMS) {
                 let Some(stable) = stable else {
-                    mistakes.note(Code::Invalid, field, format!("{field} needs a stable"));
+                    mistakes.note(
+                        Code::Invalid,
+                        field,
+                        "a plan can name animals only if it starts from a stable",
+                    );
                     break;
                 };
                 match animals.iter().position(|animal| names_animal(reference, stable, animal)) {

@@ -13,6 +13,7 @@ use crate::app::stables::write::StableWrite;
 use crate::app::{Code, Error, GamePlan, PlanQuery, Result, StableView, limits};
 use crate::domain::ids::{AnimalId, BirthId, SavedPlanId};
 use crate::domain::names::{list, quote};
+use crate::domain::planner::Terms;
 use crate::domain::planner::{Cast, Plan, Progress, rounded};
 use crate::domain::stable::{Animal, Removable};
 use crate::store::StoredPlan;
@@ -159,7 +160,9 @@ impl StableReader<'_> {
         let from_save = view.stable.playthrough.places.iter().map(|&(id, _)| id).collect();
         let cast = Cast { named, newcomers: self.animals(&newcomers).await?, from_save };
 
-        let progress = Progress::of(&view.game.book, &plan, &query.goal(view, &plan), record, &cast);
+        let goal = query.goal(view, &plan);
+        let plan = Plan { terms: Terms::of(&goal), ..plan };
+        let progress = Progress::of(&view.game.book, &plan, &goal, record, &cast);
         Ok(SavedPlan {
             id: stored.id,
             name: stored.name,

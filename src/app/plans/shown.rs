@@ -157,6 +157,18 @@ impl Plans<'_> {
         name: Option<&str>,
         key: Option<&str>,
     ) -> Result<SavedPlan> {
+        self.save_from(query, None, choice, name, key).await
+    }
+
+    /// As [`Self::save`], but with no search if there is a link to the answer.
+    pub async fn save_from(
+        &self,
+        query: &PlanQuery,
+        link: Option<&str>,
+        choice: PlanChoice<'_>,
+        name: Option<&str>,
+        key: Option<&str>,
+    ) -> Result<SavedPlan> {
         self.writer()?;
         let mut mistakes = Mistakes::default();
         let checked_name = name.and_then(|name| mistakes.text("name", name));
@@ -173,7 +185,10 @@ impl Plans<'_> {
             }
         };
         mistakes.check()?;
-        let planned = self.search(query, Comparison::None).await.map_err(|error| error.within("plan"))?;
+        let planned = match link {
+            Some(link) => self.linked(link).await?,
+            None => self.search(query, Comparison::None).await.map_err(|error| error.within("plan"))?,
+        };
         let shown = planned.shown(choice, checked_name);
         let Some(view) = &planned.stable else { return self.save_shown(shown?).await };
 

@@ -1,5 +1,6 @@
 //! Finding, creating, changing and deleting stables.
 
+mod climate;
 mod copies;
 pub(super) mod locks;
 pub(super) mod long_write;
@@ -60,6 +61,8 @@ pub struct StableSettings {
     pub population_limit: Option<i32>,
     pub farm_size: Option<Option<i32>>,
     pub sources: TickedSources,
+    /// An enclosure, or `None` for the animals that are in none, with its temperature, or `None` for no climate.
+    pub temperatures: Vec<(Option<String>, Option<i32>)>,
 }
 
 impl StableWrite {
@@ -91,6 +94,7 @@ impl StableWrite {
             stable.playthrough.farm_size =
                 size.and_then(|size| mistakes.number("farmSize", size, 1..=limits::FARM_SIZE));
         }
+        mistakes.temperatures(&self.game.book, &settings.temperatures, &mut stable.playthrough.temperatures);
         settings.sources.apply(&self.game.book, &mut stable.playthrough, &mut mistakes);
         let species = mistakes.at_most("species", &settings.species, limits::OWN_SPECIES);
         mistakes.check()?;

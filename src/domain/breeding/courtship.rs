@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Dice;
+use super::feelings::{self, Feelings};
 use super::natural::{Breeder, Mothers};
 use crate::domain::game::Temperament;
 use crate::domain::stable::{Activity, Facet, Personality};
@@ -19,42 +20,6 @@ pub struct Partner<'a> {
     pub personality: Personality,
     pub rank: Option<i32>,
     pub private_room: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Emotion {
-    Apathy,
-    Irritation,
-    Embarrassment,
-    Humiliation,
-    Distress,
-    Panic,
-    Lust,
-    Passion,
-    Eagerness,
-    Arousal,
-    Ambivalence,
-    Uneasiness,
-    Delight,
-    Elation,
-    Pleasure,
-    Boredom,
-    Disgust,
-    Rapture,
-    Relief,
-    Exhilaration,
-    Satisfaction,
-    Restless,
-    Emptiness,
-}
-
-/// What one partner feels in an activity. `None` where the source has no table.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Feelings {
-    pub initiation: Option<Emotion>,
-    pub start: Option<Emotion>,
-    pub end: Option<Emotion>,
-    pub witnessed: Option<Emotion>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -106,7 +71,7 @@ fn leader(pair: &[Partner<'_>; 2]) -> Option<usize> {
     order.is_ne().then_some(usize::from(order.is_lt()))
 }
 
-fn may_be_witnessed(activity: Activity) -> bool {
+pub(super) fn may_be_witnessed(activity: Activity) -> bool {
     matches!(activity, Activity::ConceivingChild | Activity::HavingSex)
 }
 
@@ -191,22 +156,7 @@ impl Courtship {
 
     /// Emotions follow each partner's own facets, and not the relationship's values.
     pub fn feelings(&self, activity: Activity, partner: usize) -> Feelings {
-        use Emotion::*;
-        let by = |facet: Facet, table: [Emotion; 6]| {
-            let band = [91, 76, 61, 40, 10]
-                .iter()
-                .position(|&least| self.personalities[partner][facet as usize] >= least);
-            table[band.unwrap_or(5)]
-        };
-        let by_lust = |table| (activity == Activity::HavingSex).then(|| by(Facet::LustPropensity, table));
-        Feelings {
-            initiation: by_lust([Lust, Passion, Eagerness, Arousal, Ambivalence, Uneasiness]),
-            start: by_lust([Delight, Elation, Passion, Pleasure, Boredom, Disgust]),
-            end: by_lust([Rapture, Relief, Exhilaration, Satisfaction, Restless, Emptiness]),
-            witnessed: may_be_witnessed(activity).then(|| {
-                by(Facet::Privacy, [Apathy, Irritation, Embarrassment, Humiliation, Distress, Panic])
-            }),
-        }
+        feelings::of(activity, self.personalities[partner])
     }
 
     fn draw(&self, dice: &mut Dice, allows: impl Fn(Activity) -> bool + Clone) -> Option<Odds> {

@@ -1,6 +1,7 @@
 //! What a pair yields. Look-ups, births, plans and the simulation all ask [`outcomes`], or a [`Breeder`]'s rules
 //! in a game with castes, so they cannot disagree.
 
+mod alternatives;
 pub mod animal_checks;
 mod birth;
 pub mod chosen;
@@ -8,6 +9,7 @@ pub mod courtship;
 mod descent;
 mod dice;
 pub mod drawn;
+pub mod feelings;
 pub mod individual;
 pub mod litter;
 pub mod lookup;
@@ -21,6 +23,7 @@ mod synthesis;
 #[cfg(test)]
 mod tests;
 
+pub use self::alternatives::alternatives;
 pub use self::birth::{
     Obstacle, Role, child, child_plus, draw_sex, learnable, may_be_parent, obstacles, obstacles_to_courtship,
 };

@@ -1,4 +1,5 @@
-use super::courtship::{Courtship, Emotion, Partner, Staging};
+use super::courtship::{Courtship, Partner, Staging};
+use super::feelings::Emotion;
 use super::*;
 use crate::domain::game::Rulebook;
 use crate::domain::stable::{Activity, Facet, Sex};
@@ -175,9 +176,10 @@ fn activities_have_their_odds_durations_and_emotions() {
         ]
     );
     let feelings = courtship.feelings(Activity::HavingSex, 0);
-    let expected = [Emotion::Ambivalence, Emotion::Boredom, Emotion::Restless, Emotion::Panic].map(Some);
-    assert_eq!([feelings.initiation, feelings.start, feelings.end, feelings.witnessed], expected);
-    assert_eq!(courtship.feelings(Activity::EmbracingLover, 0), Default::default());
+    let expected = [Emotion::Ambivalence, Emotion::Boredom, Emotion::Restless];
+    assert_eq!([feelings.initiation, feelings.start, feelings.end], expected);
+    assert_eq!(feelings.witnessed, Some(Emotion::Panic));
+    assert_eq!(courtship.feelings(Activity::EmbracingLover, 0).witnessed, None);
     assert_eq!(couple(&book, &[], true).activities.len(), 2);
 
     let beasts = |species: &str, is_full| {

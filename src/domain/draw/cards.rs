@@ -14,6 +14,9 @@ use crate::domain::stable::{Animal, Sex};
 /// The note on a later card of a monster that is a parent several times.
 const DRAWN_BEFORE: &str = "the same one again";
 
+/// So many of a plan file's unreadable lines get a card.
+const MARKED_LINES: usize = 10;
+
 impl Card {
     fn new(kind: &str, sex: Option<Sex>, plus: u8, origin: Origin) -> Self {
         let plus = if plus > 0 { format!(" +{plus}") } else { String::new() };
@@ -164,6 +167,9 @@ impl<'a> PlanFileCards<'a> {
         };
         let mut card = Card::new(&monster.spec.kind, monster.spec.sex, monster.spec.plus, origin);
         card.notes.extend(monster.name.clone());
+        if let Some(Side::Species(species)) = monster.kind {
+            card.depicted = Some(Depicted::Species(species));
+        }
         if let Some(Side::Family(_)) = monster.kind {
             card.notes.push("any of this family".into());
         }
@@ -210,7 +216,7 @@ impl Picture {
             });
         }
         let warning = if plan.mixes_editions(book) { ", with catches from several editions" } else { "" };
-        Self::new(plan.summary(book) + warning, Subject::Plan, cards)
+        Self::new(plan.title(book) + warning, Subject::Plan, cards)
     }
 
     pub fn of_plan_file(file: &CheckedPlanFile) -> Result<Self, Error> {
@@ -228,6 +234,10 @@ impl Picture {
             add_tree(&mut cards, Mention { monster: root, place: monster.place }, |mention| {
                 drawing.draw(mention)
             });
+        }
+        for line in file.bad_lines.iter().take(MARKED_LINES) {
+            let notes = vec!["cannot be read, and is left out".into()];
+            cards.push(Card { notes, ..Card::new(&format!("Line {line}"), None, 0, Origin::Faulty) });
         }
         let goal = if let [only] = results[..] { format!(" for {only}") } else { String::new() };
         Self::new(format!("Breed plan{goal}"), Subject::Plan, cards)

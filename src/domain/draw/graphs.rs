@@ -2,6 +2,17 @@
 
 use super::{Card, Origin, Picture, Subject};
 
+/// Mermaid's `maxTextSize` and `maxEdges`, which the source of a diagram cannot raise.
+const MERMAID_CHARS: usize = 50_000;
+const MERMAID_EDGES: usize = 500;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Full,
+    Uncoloured,
+    Bare,
+}
+
 impl Card {
     fn lines(&self) -> impl Iterator<Item = String> {
         let badge = self.badge.as_ref().map_or(String::new(), |badge| format!("[{badge}] "));
@@ -75,19 +86,37 @@ impl Picture {
         out + "}\n"
     }
 
+    /// Where the usual form is longer than Mermaid draws, it leaves out the colours, and then the notes too.
     pub fn mermaid(&self) -> String {
+        let mut forms =
+            [Detail::Full, Detail::Uncoloured].into_iter().map(|detail| self.mermaid_with(detail));
+        forms
+            .find(|text| text.chars().count() <= MERMAID_CHARS)
+            .unwrap_or_else(|| self.mermaid_with(Detail::Bare))
+    }
+
+    /// Whether Mermaid draws it with its usual settings.
+    pub fn fits_mermaid(&self) -> bool {
+        self.edges().count() <= MERMAID_EDGES && self.mermaid().chars().count() <= MERMAID_CHARS
+    }
+
+    fn mermaid_with(&self, detail: Detail) -> String {
         let mut out = format!("flowchart {}\n", self.direction());
         for (number, card) in self.cards.iter().enumerate() {
-            let label = card.lines().map(|line| for_mermaid(&line)).collect::<Vec<_>>().join("<br>");
+            let lines = card.lines().take(if detail == Detail::Bare { 1 } else { usize::MAX });
+            let label = lines.map(|line| for_mermaid(&line)).collect::<Vec<_>>().join("<br>");
             let (fill, outline) = card.colours();
             out += &format!("  n{number}(\"{label}\")\n");
-            out += &format!(
-                "  style n{number} fill:{fill},stroke:{outline},stroke-width:{}px,color:#1d2430\n",
-                card.outline_width()
-            );
+            if detail == Detail::Full {
+                out += &format!(
+                    "  style n{number} fill:{fill},stroke:{outline},stroke-width:{}px,color:#1d2430\n",
+                    card.outline_width()
+                );
+            }
         }
         for Edge { parent, child, role, is_first } in self.edges() {
-            out += &format!("  n{parent} {}|{role}| n{child}\n", if is_first { "==>" } else { "-.->" });
+            let label = if detail == Detail::Bare { String::new() } else { format!("|{role}|") };
+            out += &format!("  n{parent} {}{label} n{child}\n", if is_first { "==>" } else { "-.->" });
         }
         out
     }

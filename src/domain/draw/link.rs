@@ -1,29 +1,20 @@
 //! A picture packed into a link. The link holds all that is shown, so it needs no access and never changes.
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-
 use super::{MAX_CARDS, Picture};
+use crate::domain::formats::packing;
 
-/// Servers refuse addresses that are much longer.
-const MAX_PACKED_BYTES: usize = 32_000;
-const MAX_JSON_BYTES: usize = 400_000;
 /// On one card.
 const MAX_NOTES: usize = 100;
 
 impl Picture {
     /// Gives `None` for a picture that does not fit in a link.
     pub fn packed(&self) -> Option<String> {
-        let json = serde_json::to_vec(self).ok().filter(|json| json.len() <= MAX_JSON_BYTES)?;
-        Some(URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 9)))
-            .filter(|packed| packed.len() <= MAX_PACKED_BYTES)
+        packing::pack(self)
     }
 
     /// Gives `None` for what [`Self::packed`] cannot have made.
     pub fn unpack(packed: &str) -> Option<Self> {
-        let bytes = URL_SAFE_NO_PAD.decode(packed).ok().filter(|_| packed.len() <= MAX_PACKED_BYTES)?;
-        let json = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&bytes, MAX_JSON_BYTES).ok()?;
-        let picture: Self = serde_json::from_slice(&json).ok()?;
+        let picture: Self = packing::unpack(packed)?;
         let is_forest = picture
             .cards
             .iter()

@@ -7,6 +7,7 @@ mod cards;
 mod graphs;
 mod layout;
 mod link;
+pub mod outline;
 mod raster;
 mod svg;
 #[cfg(test)]

@@ -9,7 +9,7 @@ use resvg::usvg::{Options, Tree};
 use super::Error;
 
 /// At four bytes each, this bounds the memory of one picture.
-const MAX_PIXELS: f32 = 40e6;
+pub(super) const MAX_PIXELS: f32 = 40e6;
 
 fn failure(error: impl ToString) -> Error {
     Error::Rendering(error.to_string())

@@ -7,6 +7,7 @@ use std::fmt::{self, Write};
 use super::layout::{
     self, Frame, GUTTER, HEADING_SIZE, NOTE_HEIGHT, NOTE_SIZE, PADDING, badge_width, text_width,
 };
+use super::raster::MAX_PIXELS;
 use super::{Card, Depicted, Origin, Picture, Subject};
 use crate::domain::stable::Sex;
 
@@ -59,17 +60,25 @@ impl Picture {
         has_badges.then_some(meaning)
     }
 
+    fn size(&self, frames: &[Frame], title: &str) -> [f32; 2] {
+        let header = text_width(title, 18.0, true)
+            .max(170.0 + text_width(self.legend().unwrap_or_default(), 12.0, false));
+        let width = frames.iter().map(|frame| frame.x + frame.width).fold(header, f32::max) + 2.0 * MARGIN;
+        let height = frames.iter().map(|frame| frame.y + frame.height / 2.0).fold(0.0, f32::max).ceil();
+        [width, height + HEADER + MARGIN]
+    }
+
+    pub fn fits_png(&self) -> bool {
+        let [width, height] = self.size(&layout::frames(self), &self.title);
+        width * height <= MAX_PIXELS
+    }
+
     fn write_svg(&self, out: &mut impl Write, address: Option<Addresses<'_>>) -> fmt::Result {
         // A screen reader finds no links inside an image.
         let role = if address.is_some() { "group" } else { "img" };
         let frames = layout::frames(self);
         let title = if address.is_some() { "" } else { &self.title };
-        let header = text_width(title, 18.0, true)
-            .max(170.0 + text_width(self.legend().unwrap_or_default(), 12.0, false));
-        let width = frames.iter().map(|frame| frame.x + frame.width).fold(header, f32::max) + 2.0 * MARGIN;
-        let height = frames.iter().map(|frame| frame.y + frame.height / 2.0).fold(0.0, f32::max).ceil()
-            + HEADER
-            + MARGIN;
+        let [width, height] = self.size(&frames, title);
         let top = if address.is_some() { TITLE_HEIGHT } else { 0.0 };
         let height = height - top;
         writeln!(

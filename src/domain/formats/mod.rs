@@ -3,6 +3,7 @@
 pub mod backup;
 pub mod battery_save;
 pub mod monster_data;
+pub mod packing;
 pub mod raws;
 pub mod roster;
 pub mod rulebook;

@@ -180,6 +180,7 @@ pub fn read_with_record(game: &Game, text: &str) -> Option<(Plan, Record)> {
         expectation: None,
         hatching: stored.hatching,
         warnings: Vec::new(),
+        terms: Default::default(),
         assumptions: stored.assumptions,
     };
     Some((plan, stored.progress))

@@ -7,10 +7,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::SpeciesIx;
+use super::{Species, SpeciesIx};
 use crate::domain::stable::{Activity, Facet, Sex};
 
 pub const DAYS_PER_YEAR: i64 = 336;
+
+/// It begins the flag that holds what the raws call a creature. A field of its own would make the game unreadable
+/// to instances of the first release.
+pub const NAME_FLAG: &str = "NAME:";
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -135,6 +139,36 @@ pub struct Eggs {
     /// Whole tokens, such as `EGG_SIZE:60`.
     #[serde(skip_serializing_if = "is_default")]
     pub properties: Vec<String>,
+}
+
+/// Why eggs do not survive a temperature.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Peril {
+    Cold,
+    Heat,
+}
+
+impl Eggs {
+    /// The number of the last such token. `NONE` is no number.
+    fn degrees(&self, token: &str) -> Option<u32> {
+        let value =
+            self.properties.iter().rev().find_map(|text| text.strip_prefix(token)?.strip_prefix(':'))?;
+        value.trim().parse().ok()
+    }
+
+    /// `None` if they survive, as eggs that state no limit always do.
+    pub fn peril_at(&self, temperature: u16) -> Option<Peril> {
+        let own = self.degrees("EGG_FIXED_TEMP").unwrap_or(temperature.into());
+        let heat_limits = ["EGG_HEATDAM_POINT", "EGG_IGNITE_POINT", "EGG_MELTING_POINT", "EGG_BOILING_POINT"];
+        if self.degrees("EGG_COLDDAM_POINT").is_some_and(|limit| own < limit) {
+            return Some(Peril::Cold);
+        }
+        heat_limits
+            .into_iter()
+            .filter_map(|token| self.degrees(token))
+            .any(|limit| own > limit)
+            .then_some(Peril::Heat)
+    }
 }
 
 /// What eggs are laid in.
@@ -284,6 +318,16 @@ impl Caste {
         self.flags.iter().any(|own| own == flag)
     }
 
+    /// What the raws call the creature, where that is not its id.
+    pub fn common_names(&self) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter_map(|flag| flag.strip_prefix(NAME_FLAG))
+    }
+
+    /// Whether it lays eggs with a soft shell, which shrivel where others rot.
+    pub fn has_soft_eggs(&self) -> bool {
+        self.eggs.as_ref().is_some_and(|eggs| eggs.armour.is_none())
+    }
+
     pub fn can(&self, ability: Ability) -> bool {
         let has_part = |flag| self.body.iter().any(|part| part.has(flag));
         match ability {
@@ -317,5 +361,13 @@ impl Caste {
     pub fn species_names(&mut self) -> impl Iterator<Item = &mut SpeciesName> {
         let in_rules = self.offspring.iter_mut().flat_map(|rule| rule.mate.iter_mut().chain(&mut rule.child));
         in_rules.chain(&mut self.mating.never_with)
+    }
+}
+
+impl Species {
+    /// Each sex that one of its castes has.
+    pub fn sexes_of_castes(&self) -> Vec<Sex> {
+        let is_there = |sex: &Sex| self.castes.iter().any(|caste| caste.sex == *sex);
+        [Sex::Male, Sex::Female, Sex::Neuter].into_iter().filter(is_there).collect()
     }
 }

@@ -11,13 +11,15 @@ mod notes;
 pub mod ranges;
 mod resolve;
 mod rulebook;
+mod search;
 mod settings;
 mod words;
 
 use std::collections::HashMap;
 
 pub use self::caste::{
-    Ability, BodyPart, Caste, DAYS_PER_YEAR, Eggs, Host, OffspringRule, SpeciesName, Temperament, is_default,
+    Ability, BodyPart, Caste, DAYS_PER_YEAR, Eggs, Host, NAME_FLAG, OffspringRule, Peril, SpeciesName,
+    Temperament, is_default,
 };
 use self::draft::{Draft, Name, Record};
 pub use self::draws::{Draws, StatDraw};

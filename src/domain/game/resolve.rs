@@ -68,6 +68,12 @@ impl Rulebook {
             .iter()
             .filter(|species| species.retired)
             .for_each(|species| names.species.remove(&species.name));
+        // An id is never taken by another species' common name, since a name that is there already stays.
+        for (position, species) in species.iter().enumerate().filter(|(_, species)| !species.retired) {
+            for name in species.common_names() {
+                names.species.insert(name, SpeciesIx::new(position));
+            }
+        }
         let rules: Vec<Rule> = rules.into_iter().flatten().collect();
         let book = Self {
             pool: pool(&species, &rules),

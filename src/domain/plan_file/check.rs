@@ -1,12 +1,16 @@
 //! Checks a plan file's formulas: that they form trees, and that each pair gives its child.
 
+use std::collections::{HashMap, HashSet};
+
 use super::claim::Claim;
+use super::syntax::Place;
 use super::syntax::Severity::{Error, Warning};
-use super::{CheckedPlanFile, Formula};
+use super::{CheckedPlanFile, Formula, WrittenMonster};
 use crate::domain::deadline::Deadline;
 use crate::domain::game::{Couple, Rulebook, Side, SpeciesIx};
 use crate::domain::names::list;
 use crate::domain::pedigree;
+use crate::domain::stable::Sex;
 
 /// How many lines of a loop are named.
 const NAMED_LINES: usize = 20;
@@ -29,6 +33,8 @@ impl CheckedPlanFile {
         let bred_by = self.check_children();
         self.check_loops(&bred_by);
         self.check_unused(&is_parent, &bred_by);
+        self.check_whole(&is_parent);
+        self.check_wanted_skills(book);
         self.order_formulas();
         let written = self.monsters.iter().map(|monster| monster.spec.plus);
         let mut least: Vec<LeastPlus> = written.map(|plus| LeastPlus { usual: plus, linked: plus }).collect();
@@ -57,6 +63,11 @@ impl CheckedPlanFile {
 
     /// Reports a parent that is used again, and two of one sex. Gives whether each monster is a parent.
     fn check_parents(&mut self, book: &Rulebook) -> Vec<bool> {
+        let mut last_index: HashMap<(String, Option<Sex>), u32> = HashMap::new();
+        for WrittenMonster { spec, .. } in &self.monsters {
+            let last = last_index.entry((spec.kind.clone(), spec.sex)).or_default();
+            *last = spec.index.max(*last);
+        }
         let mut used_on: Vec<Option<usize>> = vec![None; self.monsters.len()];
         for Formula { parents: [base, mate], places, .. } in self.formulas.clone() {
             let [base_place, mate_place, _] = places;
@@ -68,7 +79,7 @@ impl CheckedPlanFile {
                     let spec = &self.monsters[parent].spec;
                     let message = format!(
                         "{spec} is already used on line {line}; a second one needs its own index, such as /{}",
-                        spec.index + 1
+                        last_index[&(spec.kind.clone(), spec.sex)] + 1
                     );
                     self.report(place, Error, message);
                 }
@@ -113,12 +124,44 @@ impl CheckedPlanFile {
     }
 
     fn check_unused(&mut self, is_parent: &[bool], bred_by: &[Option<Formula>]) {
-        for monster in
-            (0..self.monsters.len()).filter(|&monster| !is_parent[monster] && bred_by[monster].is_none())
-        {
+        let results = self.notes.results.clone();
+        for monster in (0..self.monsters.len()).filter(|&monster| {
+            !is_parent[monster] && bred_by[monster].is_none() && !results.contains(&monster)
+        }) {
             let spec = &self.monsters[monster].spec;
             let message = format!("{spec} is named, but is in no formula; its sex and index must match");
             self.report(self.monsters[monster].place, Warning, message);
+        }
+    }
+
+    /// Warns of a file with no formula, and of a bred monster that leads nowhere.
+    fn check_whole(&mut self, is_parent: &[bool]) {
+        if self.monsters.is_empty() && self.bad_lines.is_empty() {
+            return self.report(Place { line: 1, column: 1 }, Warning, "the file has no formula".into());
+        }
+        let mut ends =
+            Vec::from_iter(self.formulas.iter().copied().filter(|formula| !is_parent[formula.child]));
+        ends.retain(|formula| !self.notes.results.contains(&formula.child));
+        if self.notes.results.is_empty() {
+            let result = ends.pop();
+            ends.retain(|formula| result.is_some_and(|result| result.child != formula.child));
+        }
+        let bred: HashSet<usize> = self.formulas.iter().map(|formula| formula.child).collect();
+        let first_parents =
+            (0..self.monsters.len()).filter(|monster| is_parent[*monster] && !bred.contains(monster));
+        let namesakes: HashMap<String, usize> =
+            first_parents.map(|monster| (self.monsters[monster].spec.kind.clone(), monster)).collect();
+        for formula in ends {
+            let spec = &self.monsters[formula.child].spec;
+            let mut message = format!("{spec} is bred but never used, so the plan falls in two");
+            if let Some(&namesake) = namesakes.get(&spec.kind) {
+                let WrittenMonster { spec, place, .. } = &self.monsters[namesake];
+                message += &format!(
+                    "; {spec} on line {} is another monster, unless its sex and index match",
+                    place.line
+                );
+            }
+            self.report(formula.child_place(), Warning, message);
         }
     }
 

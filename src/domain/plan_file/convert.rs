@@ -1,17 +1,21 @@
 //! From a plan to a plan file, and from a plan file to a plan for a stable.
 
 use std::collections::HashMap;
+use std::iter;
 
 use super::check::is_of;
+use super::notes::{self, Notes};
 use super::syntax::{Spec, Statement};
 use super::{CheckedPlanFile, Formula, kind_of};
 use crate::domain::breeding::{Pair, child_plus, outcomes};
-use crate::domain::game::{Couple, Rulebook, Side, SpeciesIx};
+use crate::domain::game::{Couple, Rulebook, Side, SkillIx, SpeciesIx};
 use crate::domain::names::{MAX_NAME_CHARS, fold};
-use crate::domain::planner::{MAX_STEPS, Monster, Plan, Request, Source, Step, count_battles};
+use crate::domain::planner::{
+    FurtherResult, Lesson, MAX_STEPS, Monster, Plan, Request, Source, Step, Terms, count_battles,
+};
 use crate::domain::stable::{Animal, Sex};
 
-/// A formula for each step, then a name for each owned animal.
+/// A formula for each step, then a name for each owned animal, and then the notes.
 pub fn plan_file(book: &Rulebook, plan: &Plan) -> String {
     let mut seen = HashMap::new();
     let spec = |monster: &Monster| {
@@ -36,13 +40,15 @@ pub fn plan_file(book: &Rulebook, plan: &Plan) -> String {
             Statement::Formula([step.base, step.mate, step.offspring].map(|monster| specs[monster].clone()))
         );
     }
-    for (monster, spec) in plan.monsters.iter().zip(specs) {
+    for (monster, spec) in plan.monsters.iter().zip(&specs) {
         if let Source::Owned { label, .. } = &monster.source {
-            text +=
-                &format!("{}\n", Statement::Description(spec, label.chars().take(MAX_NAME_CHARS).collect()));
+            text += &format!(
+                "{}\n",
+                Statement::Description(spec.clone(), label.chars().take(MAX_NAME_CHARS).collect())
+            );
         }
     }
-    text
+    text + &notes::write(book, plan, &specs)
 }
 
 struct Caster<'a> {
@@ -53,20 +59,39 @@ struct Caster<'a> {
     plan: Plan,
     /// For each monster of the plan file that has been bred, its position in the plan.
     bred: HashMap<usize, usize>,
+    /// The same for every monster that has a part in the plan.
+    positions: HashMap<usize, usize>,
 }
 
 impl CheckedPlanFile {
-    /// The plus that the file gives the child of its last formula.
-    pub fn plus_of_result(&self) -> u8 {
-        self.formulas.last().map_or(0, |formula| self.monsters[formula.child].spec.plus)
+    /// The monsters that the plan is for: those that its notes name, or else the child of its last formula.
+    pub fn results(&self) -> Vec<usize> {
+        match &self.notes.results[..] {
+            [] => Vec::from_iter(self.formulas.last().map(|formula| formula.child)),
+            named => named.to_vec(),
+        }
+    }
+
+    /// What its notes say that it was asked for.
+    pub fn terms(&self) -> Terms {
+        let skills =
+            self.results().into_iter().map(|result| Notes::skills_of(&self.notes.wanted, result)).collect();
+        Terms { skills, edition: self.notes.edition, habitats: self.notes.habitats.clone() }
     }
 
     /// Gives each first parent an owned animal that fits, or else a catch. The plan file has no errors,
     /// and `request` says where and at which level.
     pub fn to_plan(&self, book: &Rulebook, request: &Request, animals: &[Animal]) -> Result<Plan, String> {
         let is_parent = |monster| self.formulas.iter().any(|formula| formula.parents.contains(&monster));
-        let results = self.formulas.iter().filter(|formula| !is_parent(formula.child)).count();
-        if results != 1 || self.formulas.len() > MAX_STEPS {
+        let wanted = self.results();
+        let ends = Vec::from_iter(
+            self.formulas.iter().map(|formula| formula.child).filter(|&child| !is_parent(child)),
+        );
+        let results = ends.len();
+        let is_whole = results > 0
+            && ends.iter().all(|end| wanted.contains(end))
+            && !wanted.iter().any(|&result| is_parent(result));
+        if !is_whole || self.formulas.len() > MAX_STEPS {
             return Err(format!(
                 "a saved plan has one result and at most {MAX_STEPS} steps; this file has {results} and {}",
                 self.formulas.len()
@@ -95,13 +120,21 @@ impl CheckedPlanFile {
             spare: animals.iter().collect(),
             plan,
             bred: HashMap::new(),
+            positions: HashMap::new(),
         };
-        for &formula in &self.formulas {
+        // The first result is a plan's last monster.
+        let is_bred = |result: &&usize| ends.contains(result);
+        wanted[1..].iter().filter(|result| !is_bred(result)).for_each(|&result| caster.add_unbred(result));
+        let mut formulas = self.formulas.clone();
+        formulas.sort_by_key(|formula| formula.child == wanted[0]);
+        for formula in formulas {
             let unfit = || {
                 format!("line {}: no parents that fit give this child with its plus", formula.places[0].line)
             };
             caster.add(formula).ok_or_else(unfit)?;
         }
+        wanted[..1].iter().filter(|result| !is_bred(result)).for_each(|&result| caster.add_unbred(result));
+        caster.add_skills(animals);
         let mut plan = caster.plan;
         plan.settle(book, request);
         count_battles(book, request, &mut plan);
@@ -217,6 +250,40 @@ impl Caster<'_> {
         Some(Couple::new(step.parents().map(|parent| self.plan.monsters[parent].species)))
     }
 
+    /// Adds a result that is owned or caught.
+    fn add_unbred(&mut self, result: usize) {
+        if let Some(monster) = self.candidates(result).into_iter().next() {
+            self.spare.retain(|animal| Some(animal.id) != monster.animal());
+            self.positions.insert(result, self.plan.monsters.len());
+            self.plan.monsters.push(monster);
+        }
+    }
+
+    /// Gives the plan the lessons and the further results that the notes name.
+    fn add_skills(&mut self, animals: &[Animal]) {
+        let (book, notes) = (self.book, &self.checked.notes);
+        for (&written, &position) in &self.positions {
+            let monster = &mut self.plan.monsters[position];
+            let animal = animals.iter().find(|animal| Some(animal.id) == monster.animal());
+            let known = animal.into_iter().flat_map(|animal| &animal.traits.known_skills);
+            let known = Vec::from_iter(
+                known.flat_map(|&skill| iter::successors(Some(skill), |&skill| book[skill].upgrades)),
+            );
+            let lesson = |skill: SkillIx| Lesson { skill, known: known.contains(&skill) };
+            monster.lessons = Notes::skills_of(&notes.passed, written).into_iter().map(lesson).collect();
+        }
+        for (wish, result) in self.checked.results().into_iter().enumerate() {
+            let curriculum = Notes::skills_of(&notes.learned, result);
+            match self.positions.get(&result).filter(|_| wish > 0) {
+                Some(&monster) => {
+                    self.plan.monsters[monster].level = None;
+                    self.plan.also.push(FurtherResult { monster, curriculum });
+                }
+                None => self.plan.curriculum = curriculum,
+            }
+        }
+    }
+
     fn add(&mut self, formula: Formula) -> Option<()> {
         let [bases, mates] = formula.parents.map(|parent| self.candidates(parent));
         let (link, (parents, child)) = [false, true].into_iter().find_map(|link| {
@@ -228,6 +295,7 @@ impl Caster<'_> {
         for (side, parent) in parents.into_iter().enumerate() {
             self.spare.retain(|animal| Some(animal.id) != parent.animal());
             positions[side] = self.bred.remove(&formula.parents[side]).unwrap_or(self.plan.monsters.len());
+            self.positions.insert(formula.parents[side], positions[side]);
             match self.plan.monsters.get_mut(positions[side]) {
                 Some(bred) => *bred = parent,
                 None => self.plan.monsters.push(parent),
@@ -236,6 +304,7 @@ impl Caster<'_> {
         let [base, mate] = positions;
         let offspring = self.plan.monsters.len();
         self.bred.insert(formula.child, offspring);
+        self.positions.insert(formula.child, offspring);
         self.plan.monsters.push(child);
         self.plan.steps.push(Step { link, ..Step::new([base, mate], offspring) });
         Some(())

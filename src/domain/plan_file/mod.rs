@@ -3,6 +3,7 @@
 mod check;
 mod claim;
 mod convert;
+mod notes;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod tests;
 use std::collections::HashMap;
 
 pub use self::convert::plan_file;
+use self::notes::Notes;
 use self::syntax::{Line, Place, Problem, Severity, Spec, Statement};
 use super::deadline::Deadline;
 use super::game::{Rulebook, Side};
@@ -27,7 +29,9 @@ pub struct CheckedPlanFile {
     pub formulas: Vec<Formula>,
     /// In the order of their places.
     pub problems: Vec<Problem>,
-    pub has_bad_lines: bool,
+    /// The numbers of the lines that cannot be read.
+    pub bad_lines: Vec<usize>,
+    pub notes: Notes,
 }
 
 #[derive(Debug)]
@@ -64,6 +68,12 @@ struct Identity {
     index: u32,
 }
 
+impl Identity {
+    fn of(book: &Rulebook, spec: &Spec) -> Self {
+        Self { kind: kind_of(book, spec).ok_or_else(|| fold(&spec.kind)), sex: spec.sex, index: spec.index }
+    }
+}
+
 /// The position of each monster that a file has mentioned so far.
 type Mentioned = HashMap<Identity, usize>;
 
@@ -79,11 +89,16 @@ impl CheckedPlanFile {
     /// Lines end in `\n`. If the deadline passes, that is one more error.
     pub fn read(book: &Rulebook, text: &str, deadline: &Deadline) -> Self {
         let (lines, problems) = syntax::parse(text);
-        let mut checked = Self { has_bad_lines: !problems.is_empty(), problems, ..Self::default() };
+        let mut checked = Self {
+            bad_lines: problems.iter().map(|problem| problem.place.line).collect(),
+            problems,
+            ..Self::default()
+        };
         let mut mentioned = Mentioned::new();
         for line in lines {
             checked.add_line(book, line, &mut mentioned);
         }
+        checked.read_notes(book, text, &mut mentioned);
         checked.check(book, deadline);
         checked.problems.sort();
         checked
@@ -95,7 +110,7 @@ impl CheckedPlanFile {
 
     /// Why a picture would not show the file, if it would not.
     pub fn obstacle_to_drawing(&self) -> Option<&'static str> {
-        let unreadable = self.has_bad_lines.then_some("some lines cannot be read");
+        let unreadable = (!self.bad_lines.is_empty()).then_some("some lines cannot be read");
         unreadable.or(self.monsters.is_empty().then_some("the file has no formula"))
     }
 
@@ -131,8 +146,7 @@ impl CheckedPlanFile {
     fn mention(&mut self, book: &Rulebook, spec: Spec, place: Place, mentioned: &mut Mentioned) -> usize {
         let kind = kind_of(book, &spec);
         let plus = spec.plus;
-        let identity =
-            Identity { kind: kind.ok_or_else(|| fold(&spec.kind)), sex: spec.sex, index: spec.index };
+        let identity = Identity::of(book, &spec);
         let monster = *mentioned.entry(identity).or_insert_with(|| self.add_monster(book, spec, kind, place));
         self.raise_plus(book, monster, plus, place);
         monster

@@ -1,6 +1,7 @@
 //! The search for the cheapest plan.
 
 mod assumptions;
+mod branches;
 pub mod effort;
 pub mod eggs;
 pub mod instructions;
@@ -10,6 +11,7 @@ mod options;
 mod plan;
 mod progress;
 mod request;
+mod terms;
 #[cfg(test)]
 pub mod tests;
 mod training;
@@ -26,6 +28,7 @@ pub use self::plan::{
 };
 pub use self::progress::{Cast, DoneStep, Progress, Record, Setback, Witness};
 pub use self::request::{EggTerms, Objective, Owned, Policy, Request, Wish};
+pub use self::terms::{NamedTerms, Terms};
 pub use self::training::Unteachable;
 use self::tree::sets::Sets;
 use self::tree::{Aim, Problem, Solution, Variant};

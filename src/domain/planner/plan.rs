@@ -7,7 +7,7 @@ use super::effort::wording::battles;
 use super::eggs::Hatching;
 use super::litters::{Expectation, StepOdds, TOLERANCE};
 use super::means::{Offer, OfferKind};
-use super::{Objective, Request};
+use super::{Objective, Request, Terms};
 use crate::domain::game::{EditionIx, Rulebook, Sighting, SkillIx, SpeciesIx};
 use crate::domain::ids::AnimalId;
 use crate::domain::names::{counted, list};
@@ -40,6 +40,8 @@ pub struct Plan {
     pub expectation: Option<Expectation>,
     /// It is set in a game whose plans count eggs.
     pub hatching: Option<Hatching>,
+    /// They come from the request, and are not stored with the plan.
+    pub terms: Terms,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -260,6 +262,14 @@ impl Plan {
             Objective::Steps => format!("cost {}", rounded(cost)),
         };
         format!("{}: {cost} ({breeds}, {catches})", self.targets(book))
+    }
+
+    /// The summary, and then the terms.
+    pub fn title(&self, book: &Rulebook) -> String {
+        self.terms
+            .describe(book)
+            .into_iter()
+            .fold(self.summary(book), |summary, terms| format!("{summary}, {terms}"))
     }
 
     /// Its cost by its objective, and the cost that no plan is below.

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{Ties, World};
 use crate::domain::breeding::litter::{Delivery, Litter};
 use crate::domain::breeding::{self, individual};
-use crate::domain::game::{Host, OffspringRule};
+use crate::domain::game::{Host, OffspringRule, Peril};
 use crate::domain::ids::{AnimalId, BroodId};
 use crate::domain::stable::{Brood, BroodState, Event, EventKind, Status, Thought};
 
@@ -111,6 +111,7 @@ impl World {
         };
         let clutch = self.start_brood(clutch, [mother; 2]);
         self.log_brood(EventKind::Laid, clutch, None);
+        self.expose(clutch);
     }
 
     pub(super) fn rot(&mut self, clutch: usize) {
@@ -120,11 +121,37 @@ impl World {
         self.rest(mother, self.cycle(mother).unwrap_or(0));
     }
 
+    /// Ends a clutch that lies in the open, if its mother's enclosure is too cold or too hot for it.
+    pub(super) fn expose(&mut self, clutch: usize) -> Option<()> {
+        let Brood { state, mother, carrier, host, .. } = self.broods[clutch];
+        if !matches!(state, BroodState::Laid | BroodState::Unfertilised)
+            || host.is_some()
+            || carrier != mother
+        {
+            return None;
+        }
+        let mother = self.mother(clutch);
+        let enclosure = self.animals[mother].life.enclosure.as_deref().unwrap_or_default();
+        let temperature = *self.stable.playthrough.temperatures.get(enclosure)?;
+        let kind = match self.breeder(mother)?.caste.eggs.as_ref()?.peril_at(temperature)? {
+            Peril::Cold => EventKind::Chilled,
+            Peril::Heat => EventKind::Overheated,
+        };
+        self.end_brood(clutch, BroodState::Lost);
+        self.log_brood(kind, clutch, None).thought = Some(Thought::Bad);
+        if self.is_alive(mother) {
+            self.rest(mother, self.cycle(mother).unwrap_or(0));
+        }
+        Some(())
+    }
+
     pub(super) fn lay_in_vain(&mut self, mother: usize) {
         let count = self.laying_rule(mother).map(|rule| self.dice("clutch", mother).within(rule.litter));
         let event = self.log(EventKind::Laid, mother, None);
         event.count = count;
         event.thought = Some(Thought::Bad);
+        // Nothing can come of such eggs, so their end is logged with them.
+        self.log(EventKind::Rotted, mother, None).count = count;
         self.rest(mother, 0);
     }
 
@@ -133,6 +160,7 @@ impl World {
         self.edit_brood(brood).state = BroodState::Laid;
         host.into_iter().for_each(|host| self.ties[host].hosted = Some(brood));
         self.log_brood(EventKind::Laid, brood, host).thought = Some(Thought::Good);
+        self.expose(brood);
     }
 
     pub(super) fn deliver(&mut self, brood: usize, recorded_at: Timestamp) {

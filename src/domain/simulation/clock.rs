@@ -111,6 +111,7 @@ impl Clock<'_> {
             if self.world.is_doomed(brood) {
                 self.world.lose(brood);
             }
+            self.world.expose(brood);
             self.schedule_brood(brood);
         }
         self.catch_up();

@@ -239,10 +239,11 @@ impl Animal {
 
     /// Why it has left, if that is known. `today` is its stable's day.
     pub fn departure(&self, today: i64) -> Option<Departure> {
+        let is_simulated = self.game.book.passes_days() && !self.game.book.has_real_animals();
         let has_died_of_age = self.life.death_day.is_some_and(|day| day <= today);
         self.life
             .departure
-            .or(has_died_of_age.then_some(Departure::Died))
+            .or((has_died_of_age || is_simulated).then_some(Departure::Died))
             .filter(|_| self.status == Status::Dead)
     }
 

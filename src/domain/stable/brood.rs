@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Activity;
 use super::life::named;
+use super::{Activity, Animal};
+use crate::domain::game::Caste;
 use crate::domain::ids::{AnimalId, BirthId, BroodId, EventId, RecordId, StableId};
 
 named!(BroodState {
@@ -70,6 +71,8 @@ named!(EventKind {
     GrewUp = "grew up",
     DiedOfAge = "died of age",
     DiedAsHost = "died as host",
+    Chilled = "chilled",
+    Overheated = "overheated",
 });
 
 named!(Thought { Good = "good", Bad = "bad" });
@@ -91,4 +94,11 @@ pub struct Event {
     pub thought: Option<Thought>,
     pub activity: Option<Activity>,
     pub witnessed: bool,
+}
+
+impl Event {
+    /// Whether it is the end of unfertilised eggs with a soft shell. `mother` is its animal.
+    pub fn is_shrivelling(&self, mother: &Animal) -> bool {
+        self.kind == EventKind::Rotted && mother.caste().is_some_and(Caste::has_soft_eggs)
+    }
 }

@@ -1,6 +1,8 @@
 //! How far a stable's owner has got in the game, beside the animals: the farm, the library, and the sources of
 //! monsters that plans may use.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::domain::ids::{AnimalId, RecordId};
@@ -21,6 +23,9 @@ pub struct Playthrough {
     pub library_revision: i64,
     /// The animals of the last save, each with where that had it.
     pub places: Vec<(AnimalId, Place)>,
+    /// In a game where days pass, the enclosures that have a temperature. The empty name is for the animals in none.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub temperatures: BTreeMap<String, u16>,
 }
 
 /// Where a battery save has a monster.

@@ -80,11 +80,20 @@ fn holds_raws(bytes: &[u8]) -> bool {
     raws::looks_like_raws(&signs) && !monster_data::looks_like_xml(&signs)
 }
 
+/// The raws of a zipped mod.
+fn zip_source(path: &Path, bytes: &[u8], encoding: Encoding) -> Result<Source, Failure> {
+    let files = raws::unzip(&path.display().to_string(), bytes, encoding);
+    Ok(raws_of(path, files.map_err(|reason| format!("{} {reason}", path.display()))?))
+}
+
 fn source(path: &Path, encoding: Encoding) -> Result<Source, Failure> {
     if path.is_dir() {
         return folder_source(path, encoding);
     }
     let bytes = read_bytes(path, rulebook::MAX_BYTES.max(raws::MAX_BYTES))?;
+    if has_extension(path, "zip") {
+        return zip_source(path, &bytes, encoding);
+    }
     if holds_raws(&bytes) {
         let file = RawFile { name: path.display().to_string(), text: raws::decode(&bytes, encoding) };
         return Ok(raws_of(path, vec![file]));

@@ -58,9 +58,21 @@ pub struct Settings {
     /// The most animals that passing days may breed
     #[arg(long, value_name = "N")]
     population_limit: Option<i32>,
+    /// An enclosure's temperature, as in coop=10050; with no name, that outside of any, and with no number, none
+    #[arg(long, value_name = "ENCLOSURE=DEGREES", value_parser = temperature)]
+    temperature: Vec<(Option<String>, Option<i32>)>,
     /// Whether everyone may read it
     #[arg(long, value_name = "true|false")]
     published: Option<bool>,
+}
+
+fn temperature(text: &str) -> Result<(Option<String>, Option<i32>), &'static str> {
+    let (enclosure, degrees) = text.rsplit_once('=').unwrap_or(("", text));
+    let degrees = (!degrees.is_empty()).then(|| degrees.parse()).transpose();
+    Ok((
+        (!enclosure.is_empty()).then(|| enclosure.into()),
+        degrees.map_err(|_| "the degrees must be a whole number")?,
+    ))
 }
 
 async fn count(session: &Session, view: &StableView, status: Option<Status>) -> Result<usize, Failure> {
@@ -105,14 +117,17 @@ impl Settings {
             habitats: self.habitats.map(Some).or(self.all_habitats.then_some(None)),
             species: self.species,
             population_limit: self.population_limit,
+            temperatures: self.temperature,
             ..StableSettings::default()
         };
-        let StableSettings { name, edition, habitats, species, population_limit, .. } = &settings;
+        let StableSettings { name, edition, habitats, species, population_limit, temperatures, .. } =
+            &settings;
         if name.is_some()
             || edition.is_some()
             || habitats.is_some()
             || !species.is_empty()
             || population_limit.is_some()
+            || !temperatures.is_empty()
         {
             view = stables.update(view.stable.id.into(), settings).await?;
         }
@@ -134,6 +149,10 @@ impl Settings {
         }
         if book.passes_days() {
             text += &format!("population limit: {}\n", view.stable.population_limit);
+        }
+        for (enclosure, degrees) in &view.stable.playthrough.temperatures {
+            let place = if enclosure.is_empty() { "no enclosure" } else { enclosure };
+            text += &format!("temperature in {place}: {degrees}\n");
         }
         print(text)
     }

@@ -14,6 +14,7 @@ use super::markdown::{clip, length};
 use crate::app::{App, Result, Session, StableView};
 use crate::domain::formats::roster;
 use crate::domain::game::Rulebook;
+use crate::domain::game::SpeciesIx;
 use crate::domain::game::guide::Offered;
 use crate::domain::names::{fold, search};
 use crate::domain::stable::{HeldKey, Status};
@@ -98,7 +99,13 @@ fn matching(text: &str, choices: Vec<Choice>) -> Vec<Choice> {
 }
 
 fn species(book: &Rulebook, text: &str) -> Vec<Choice> {
-    among(text, book.current_species().map(|species| &book[species].name))
+    let choice = |species: SpeciesIx| {
+        let id = &book[species].name;
+        let name =
+            book[species].common_names().next().map_or(id.clone(), |common| format!("{id} ({common})"));
+        Choice { name, value: id.clone() }
+    };
+    book.species_matching(text).into_iter().map(choice).collect()
 }
 
 /// Offers both sexes until one is typed, and then keeps what was typed.

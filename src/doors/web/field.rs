@@ -7,7 +7,7 @@ use super::links;
 use crate::app::StableView;
 use crate::domain::game::Rulebook;
 use crate::domain::names::fold;
-use crate::domain::stable::STAT_NAMES;
+use crate::domain::stable::{STAT_NAMES, Sex};
 
 pub struct Field<'a> {
     form: &'a Form,
@@ -162,7 +162,7 @@ impl<'a> Field<'a> {
         let chosen =
             position(&|value| value == typed).or_else(|| position(&|value| fold(value) == fold(typed)));
         let control = html! {
-            select id=(self.id()) name=(self.name) required[self.is_required] autofocus[self.has_focus]
+            select id=(self.id()) name=(self.name) autocomplete="off" required[self.is_required] autofocus[self.has_focus]
                 aria-invalid=[self.invalid()] aria-describedby=[self.notes_id()] {
                 @for (at, (value, label)) in options.iter().enumerate() {
                     option value=(value.as_ref()) selected[chosen == Some(at)] { (label.as_ref()) }
@@ -182,7 +182,7 @@ impl<'a> Field<'a> {
         html! {
             .field.whole {
                 label.check {
-                    input type="checkbox" name=(self.name) checked[self.form.has(self.name)]
+                    input type="checkbox" name=(self.name) checked[self.form.flag(self.name)] autocomplete="off"
                         aria-describedby=[self.notes_id()];
                     (self.label)
                 }
@@ -201,7 +201,7 @@ impl<'a> Field<'a> {
                     @for name in names {
                         @let is_chosen = chosen.contains(&fold(name));
                         label {
-                            input type="checkbox" name=(self.name) value=(name) checked[is_chosen]; (name)
+                            input type="checkbox" name=(self.name) value=(name) checked[is_chosen] autocomplete="off"; (name)
                         }
                     }
                 }
@@ -214,7 +214,11 @@ impl<'a> Field<'a> {
 /// The lists `species-names` and `skill-names`, from which fields offer suggestions.
 pub fn name_lists(book: &Rulebook) -> Markup {
     html! {
-        datalist #species-names { @for species in book.current_species() { option value=(book[species].name) {} } }
+        datalist #species-names { @for species in book.current_species().map(|species| &book[species]) {
+                @let sexes = Vec::from_iter(species.sexes_of_castes().into_iter().map(Sex::as_str)).join(" ");
+                @let is_limited = !sexes.is_empty() && !book.has_real_animals();
+                option value=(species.name) label=[species.common_names().next()] data-sexes=[is_limited.then_some(sexes)] {}
+            } }
         datalist #skill-names { @for skill in book.current_skills() { option value=(book[skill].name) {} } }
     }
 }

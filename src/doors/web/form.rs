@@ -9,19 +9,25 @@ use maud::{Markup, html};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::links;
 use super::page::Failure;
+use super::parts::did_you_mean;
+use super::{done, links};
 use crate::app::{self, Code, Error, StatsInput};
 use crate::domain::formats::roster;
 use crate::domain::game::Rulebook;
-use crate::domain::names::{quote, sentence};
+use crate::domain::names::{UnknownName, quote, sentence};
 use crate::domain::stable::{STAT_NAMES, Sex};
 
 pub const MAX_FIELDS: usize = 2_000;
+/// The id of a form that was read from the address.
+const ASKED: &str = "ask";
+/// The field of an address that holds a plan as it was found.
+pub const FOUND_PLAN: &str = "found";
 
 struct Mistake {
     field: String,
     message: String,
+    unknown: Option<Box<UnknownName>>,
     /// Whether it has been written beside its field.
     is_shown: AtomicBool,
 }
@@ -43,7 +49,7 @@ impl<S: Sync> FromRequestParts<S> for Form {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
         let fields = serde_urlencoded::from_str(parts.uri.query().unwrap_or_default());
-        Self::new("ask", fields.map_err(|error| Failure::new(StatusCode::BAD_REQUEST, error))?)
+        Self::new(ASKED, fields.map_err(|error| Failure::new(StatusCode::BAD_REQUEST, error))?)
     }
 }
 
@@ -103,6 +109,12 @@ impl Form {
         !self.raw(name).trim().is_empty()
     }
 
+    /// Whether a box is ticked. People who write an address by hand also say no with a word.
+    pub fn flag(&self, name: &str) -> bool {
+        self.has(name)
+            && !["false", "off", "no", "0"].iter().any(|no| no.eq_ignore_ascii_case(self.raw(name).trim()))
+    }
+
     /// Names with commas between them.
     pub fn list(&self, name: &str) -> Vec<String> {
         let items = self.all(name).flat_map(|text| text.split(',')).map(str::trim);
@@ -155,10 +167,14 @@ impl Form {
         self.has("once").then(|| hex::encode(Sha256::digest(links::with("", self.fields.iter().cloned()))))
     }
 
-    /// The address of this form's page, with the fields named in `changes` replaced. Blanks are left out.
+    /// The address of this form's page, with the fields named in `changes` replaced. Blanks are left out, and so is
+    /// what held for one view of the page alone.
     pub fn address(&self, path: &str, changes: &[(&str, &str)]) -> String {
         let own = self.fields.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let kept = own.filter(|(name, _)| changes.iter().all(|change| change.0 != *name));
+        let is_kept = |name: &str| {
+            ![done::FIELD, FOUND_PLAN].contains(&name) && changes.iter().all(|change| change.0 != name)
+        };
+        let kept = own.filter(|(name, _)| is_kept(name));
         links::with(path, kept.chain(changes.iter().copied()).filter(|(_, value)| !value.is_empty()))
     }
 
@@ -166,6 +182,7 @@ impl Form {
         self.mistakes.push(Mistake {
             field: field.into(),
             message: message.to_string(),
+            unknown: None,
             is_shown: false.into(),
         });
     }
@@ -195,9 +212,17 @@ impl Form {
                     let field = error.field.last().map_or("", String::as_str);
                     // A message may begin with the API's name for the field, such as `breedCost`, which the
                     // page does not show.
-                    let rest =
-                        error.message.strip_prefix(field).filter(|_| field.contains(char::is_uppercase));
-                    self.reject(field, rest.map_or(error.message.clone(), |rest| format!("this{rest}")));
+                    let rest = error.message.strip_prefix(field).filter(|rest| {
+                        rest.starts_with(' ')
+                            && (field.contains(char::is_uppercase) || rest.starts_with(" may have"))
+                    });
+                    let message = rest.map_or(error.message.clone(), |rest| format!("this{rest}"));
+                    self.mistakes.push(Mistake {
+                        field: field.into(),
+                        message,
+                        unknown: error.unknown,
+                        is_shown: false.into(),
+                    });
                 }
                 Ok(None)
             }
@@ -214,11 +239,26 @@ impl Form {
     }
 
     /// A field's mistakes, which then count as shown.
-    pub(super) fn take_messages(&self, field: &str) -> Vec<String> {
+    pub(super) fn take_messages(&self, field: &str) -> Vec<Markup> {
         let own = self.mistakes.iter().filter(|mistake| mistake.field == field);
         own.inspect(|mistake| mistake.is_shown.store(true, Ordering::Relaxed))
-            .map(|mistake| sentence(&mistake.message))
+            .map(|mistake| match &mistake.unknown {
+                Some(unknown) => did_you_mean(unknown, |name| self.correction(field, &unknown.name, name)),
+                None => html! { (sentence(&mistake.message)) },
+            })
             .collect()
+    }
+
+    /// The control that puts a name right in a field. A posted form has no address, so there a script does it.
+    fn correction(&self, field: &str, wrong: &str, right: &str) -> Markup {
+        let corrected = Vec::from_iter(self.all(field).map(|text| text.replacen(wrong, right, 1)));
+        html! {
+            @if self.id == ASKED {
+                a href=(self.address("", &Vec::from_iter(corrected.iter().map(|text| (field, text.as_str()))))) { (right) }
+            } @else {
+                button.link type="button" data-fills={ (self.id) "-" (field) } value=(corrected.join(", ")) { (right) }
+            }
+        }
     }
 
     /// The fields, under the mistakes that belong to none of them.

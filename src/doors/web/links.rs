@@ -3,6 +3,7 @@
 use crate::app::StableView;
 use crate::domain::game::{Game, SkillIx, SpeciesIx};
 use crate::domain::ids::{AnimalId, SavedPlanId};
+use crate::domain::names::fold;
 
 /// A path with a query string.
 pub fn with<K: AsRef<str>, V: AsRef<str>>(path: &str, fields: impl IntoIterator<Item = (K, V)>) -> String {
@@ -88,4 +89,25 @@ pub fn sign_in(next: &str) -> String {
 /// The query goes in the fragment, which reaches no server's log.
 pub fn playground(query: &str) -> String {
     format!("/playground#query={}", encoded(query))
+}
+
+/// An address with one name in place of another, in its path or as the value of a field.
+pub fn respelled(address: &str, wrong: &str, right: &str) -> String {
+    let is_wrong = |text: &str| {
+        let decoded =
+            serde_urlencoded::from_str::<Vec<(String, String)>>(&format!("={text}")).unwrap_or_default();
+        decoded.first().is_some_and(|(_, value)| fold(value) == fold(wrong))
+    };
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let path = path.split('/').map(|part| match !part.is_empty() && is_wrong(&part.replace('+', "%2B")) {
+        true => segment(right),
+        false => part.to_owned(),
+    });
+    let fields = query.split('&').map(|field| match field.split_once('=') {
+        Some((name, value)) if is_wrong(value) => format!("{name}={}", encoded(right)),
+        _ => field.to_owned(),
+    });
+    format!("{}?{}", Vec::from_iter(path).join("/"), Vec::from_iter(fields).join("&"))
+        .trim_end_matches('?')
+        .into()
 }

@@ -4,6 +4,7 @@
 
 mod assets;
 mod chart;
+mod done;
 mod field;
 mod figure;
 mod form;

@@ -8,6 +8,7 @@ use maud::Markup;
 
 use super::form::Form;
 use crate::app::{Code, Error};
+use crate::domain::names::UnknownName;
 
 pub type Answer = Result<Response, Failure>;
 
@@ -73,11 +74,13 @@ pub fn csv_file(name: &str, body: Body) -> Answer {
 pub struct Failure {
     pub status: StatusCode,
     pub message: String,
+    /// The name in the address that was not found, if that is why.
+    pub unknown: Option<Box<UnknownName>>,
 }
 
 impl Failure {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self { status, message: message.to_string() }
+        Self { status, message: message.to_string(), unknown: None }
     }
 
     pub fn not_found(message: impl ToString) -> Self {
@@ -98,7 +101,17 @@ pub fn status_of(error: &Error) -> StatusCode {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(status_of(&error), error.for_caller())
+        let unknown = match &error {
+            Error::Refused(mistakes) => mistakes.iter().find_map(|mistake| mistake.unknown.clone()),
+            _ => None,
+        };
+        Self { unknown, ..Self::new(status_of(&error), error.for_caller()) }
+    }
+}
+
+impl From<UnknownName> for Failure {
+    fn from(unknown: UnknownName) -> Self {
+        Error::unknown("name", unknown).into()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::app::games::Title;
 use crate::domain::breeding::Prospect;
 use crate::domain::game::{FamilyIx, Game, Rulebook, SkillIx, SpeciesIx};
 pub use crate::domain::names::capitalised;
-use crate::domain::names::sentence;
+use crate::domain::names::{UnknownName, sentence};
 use crate::domain::planner::percent;
 use crate::domain::stable::{Animal, Sex, Status};
 
@@ -209,5 +209,18 @@ pub fn tabs<L: Render>(label: &str, tabs: impl IntoIterator<Item = (L, String, b
                 a href=(address) aria-current=[is_current.then_some("page")] { (words) }
             }
         }
+    }
+}
+
+/// That a name is unknown, with a control for each name that may have been meant.
+pub fn did_you_mean(unknown: &UnknownName, control: impl Fn(&str) -> Markup) -> Markup {
+    let last = unknown.nearest.len().saturating_sub(1);
+    html! {
+        (capitalised(&unknown.without_suggestions()))
+        @for (position, name) in unknown.nearest.iter().enumerate() {
+            (if position == 0 { "; did you mean " } else if position == last { " or " } else { ", " })
+            (control(name))
+        }
+        (if unknown.nearest.is_empty() { "." } else { "?" })
     }
 }

@@ -2,15 +2,16 @@
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets::address as asset;
-use super::guard::SignedIn;
-use super::links;
+use super::guard::{SignedIn, cookie_token};
 use super::page::{Failure, Page, Section};
+use super::parts::did_you_mean;
+use super::{done, links};
 use crate::app::Session;
 use crate::domain::names::sentence;
 
@@ -29,6 +30,7 @@ enum Visitor {
 /// Turns a handler's [`Page`] or [`Failure`], or one of axum's own rejections, into a whole document.
 pub async fn frame(request: Request, next: Next) -> Response {
     let account = request.extensions().get::<Session>().and_then(Session::account);
+    let account_is_absent = account.is_none();
     let visitor = match (account, request.extensions().get::<SignedIn>()) {
         (None, _) if request.uri().path() == "/sign-in" => Visitor::Other,
         (None, _) => {
@@ -37,22 +39,34 @@ pub async fn frame(request: Request, next: Next) -> Response {
         (Some(account), Some(_)) => Visitor::SignedIn(account.name),
         (Some(_), None) => Visitor::Other,
     };
+    let is_signed_out = account_is_absent && cookie_token(&request).is_some_and(|token| !token.is_empty());
+    let address = request.uri().clone();
+    let is_reading = request.method().is_safe();
     let (mut head, body) = next.run(request).await.into_parts();
-    let page = match (head.extensions.remove::<Page>(), head.extensions.remove::<Failure>()) {
+    let mut page = match (head.extensions.remove::<Page>(), head.extensions.remove::<Failure>()) {
         (Some(page), _) => page,
-        (None, Some(failure)) => failure_page(&failure, &visitor),
+        (None, Some(failure)) => failure_page(&failure, &visitor, &address),
         (None, None) if head.status.is_client_error() => {
             let reason = to_bytes(body, MAX_REJECTION_BYTES).await.unwrap_or_default();
-            failure_page(&Failure::new(head.status, String::from_utf8_lossy(&reason)), &visitor)
+            failure_page(&Failure::new(head.status, String::from_utf8_lossy(&reason)), &visitor, &address)
         }
         (None, None) => return Response::from_parts(head, body),
+    };
+    page.body = html! {
+        @if let (true, Visitor::Anonymous(here)) = (is_signed_out, &visitor) {
+            .notice role="status" {
+                p { "You have been signed out, so your stables are hidden. " a href=(links::sign_in(here)) { "Sign in again" } "." }
+            }
+        }
+        @if is_reading && head.status.is_success() { (done::notice(address.query().unwrap_or_default())) }
+        (page.body)
     };
     with_document(Response::from_parts(head, Body::empty()), &page, &visitor)
 }
 
 /// Gives a refusal that came before any handler a page for its body.
 pub fn refusal_page(refusal: Response, message: &str) -> Response {
-    let page = failure_page(&Failure::new(refusal.status(), message), &Visitor::Other);
+    let page = failure_page(&Failure::new(refusal.status(), message), &Visitor::Other, &Uri::default());
     with_document(refusal, &page, &Visitor::Other)
 }
 
@@ -71,7 +85,10 @@ fn with_document(mut response: Response, page: &Page, visitor: &Visitor) -> Resp
     response.map(|_| document(page, visitor).into_string().into())
 }
 
-fn failure_page(failure: &Failure, visitor: &Visitor) -> Page {
+fn failure_page(failure: &Failure, visitor: &Visitor, address: &Uri) -> Page {
+    let may_be_own =
+        ["/stables/", "/animals/", "/saved-plans/"].iter().any(|start| address.path().starts_with(start));
+    let address = address.path_and_query().map_or("/", |path| path.as_str());
     let title = match failure.status {
         StatusCode::NOT_FOUND => "Nothing here",
         StatusCode::FORBIDDEN | StatusCode::UNAUTHORIZED => "Not allowed",
@@ -83,7 +100,14 @@ fn failure_page(failure: &Failure, visitor: &Visitor) -> Page {
         .lone {
             p.eyebrow { (failure.status) }
             h1 { (title) }
-            p.lead { (sentence(&failure.message)) }
+            p.lead {
+                @if let Some(unknown) = &failure.unknown {
+                    (did_you_mean(unknown, |name| html! { a href=(links::respelled(address, &unknown.name, name)) { (name) } }))
+                } @else { (sentence(&failure.message)) }
+            }
+            @if may_be_own && failure.status == StatusCode::NOT_FOUND && matches!(visitor, Visitor::Anonymous(_)) {
+                p { "You are not signed in. If it is yours, sign in to see it." }
+            }
             p.actions {
                 a.button.primary href="/" { "Look up a species" }
                 @if let Visitor::Anonymous(here) = visitor {

@@ -23,6 +23,7 @@ macro_rules! files_of {
             "0011_guides_and_playthroughs",
             "0012_mechanics",
             "0013_keepers",
+            "0014_link_key",
         )
     };
     ($database:literal: $($name:literal,)*) => {

@@ -27,6 +27,14 @@ fn transfer(row: &Row) -> Result<Transfer> {
 }
 
 impl Reader {
+    /// The secret with which this instance signs links.
+    pub async fn link_key(&mut self) -> Result<String> {
+        self.first(Sql::new("SELECT link_key FROM instance"))
+            .await?
+            .ok_or_else(|| Error::Corrupt("no instance".into()))?
+            .get("link_key")
+    }
+
     pub async fn instance(&mut self) -> Result<InstanceId> {
         self.first(Sql::new("SELECT id FROM instance"))
             .await?

@@ -6,11 +6,12 @@ use super::body::Bodies;
 use super::castes::{CasteTokens, deal, sex_of};
 use super::expand::Creature;
 use super::lexer::{Reader, Refusal, Token, number};
+use super::misspellings::Misspellings;
 use super::objects::Objects;
 use super::reproduction::{Ids, Reproduction};
-use crate::domain::game::Caste;
 use crate::domain::game::draft::{Name, SpeciesDraft};
 use crate::domain::game::ranges::MAX_LIST;
+use crate::domain::game::{Caste, NAME_FLAG};
 use crate::domain::names::{self, fold};
 use crate::domain::stable::{Activity, Facet, Sex};
 
@@ -42,6 +43,7 @@ pub struct Builder<'a> {
     bodies: Bodies<'a>,
     ids: Ids<'a>,
     biomes: IndexSet<String>,
+    misspellings: Misspellings,
     is_modern: bool,
 }
 
@@ -88,6 +90,11 @@ fn read_temperament(caste: &mut Caste, token: &Token, reader: &mut Reader<'_>) -
     true
 }
 
+/// The singular of its last `NAME`.
+fn common_name(creature: &Creature) -> Option<&str> {
+    names::clean(creature.tokens.iter().rfind(|token| token.name() == "NAME")?.argument(0)).ok()
+}
+
 impl<'a> Builder<'a> {
     pub fn new(objects: &'a Objects, creatures: &'a [Creature], is_modern: bool) -> Self {
         let ids = creatures
@@ -95,7 +102,13 @@ impl<'a> Builder<'a> {
             .map(|creature| creature.head.argument(0).trim())
             .map(|id| (fold(id), id))
             .collect();
-        Self { bodies: Bodies::new(objects), ids, biomes: IndexSet::new(), is_modern }
+        Self {
+            bodies: Bodies::new(objects),
+            ids,
+            biomes: IndexSet::new(),
+            misspellings: Misspellings::default(),
+            is_modern,
+        }
     }
 
     fn caste(
@@ -129,7 +142,7 @@ impl<'a> Builder<'a> {
             }
         }
         caste.flags = flags.into_iter().map(String::from).collect();
-        reproduction.finish(&mut caste, id);
+        reproduction.finish(&mut caste, id, reader);
         Ok(caste)
     }
 
@@ -146,6 +159,12 @@ impl<'a> Builder<'a> {
         if castes.iter().all(|caste| caste.weight == 0) {
             reader.warn("creatures whose every POP_RATIO is 0, read as 1", &creature.head);
             castes.iter_mut().for_each(|caste| caste.weight = 1);
+        }
+        creature.tokens.iter().for_each(|token| self.misspellings.check(token, reader));
+        if let Some((name, first)) =
+            common_name(creature).filter(|name| fold(name) != fold(id)).zip(castes.first_mut())
+        {
+            first.flags.push(format!("{NAME_FLAG}{name}"));
         }
         let mut biomes = IndexSet::new();
         for token in creature.tokens.iter().filter(|token| token.name() == "BIOME") {

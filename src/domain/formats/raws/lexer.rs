@@ -127,9 +127,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn warn(&mut self, kind: &'static str, token: &Token) {
+        self.warn_adding(kind, token, "");
+    }
+
+    /// The `remark` follows the token.
+    pub fn warn_adding(&mut self, kind: &'static str, token: &Token, remark: impl Display) {
         if self.reported.insert((token.place, token.text.clone(), kind)) {
             let example = self.describe(token);
-            self.findings.warn(kind, || example);
+            self.findings.warn(kind, || format!("{example}{remark}"));
         }
     }
 

@@ -1,10 +1,12 @@
 //! Dwarf Fortress's raw files, of version 40d or a modern one. `docs/fortress.md` lists the tokens.
 
+mod archive;
 mod body;
 mod castes;
 mod creature;
 mod expand;
 mod lexer;
+mod misspellings;
 mod objects;
 mod reproduction;
 #[cfg(test)]
@@ -13,6 +15,7 @@ mod variation;
 
 use indexmap::{IndexMap, IndexSet};
 
+pub use self::archive::unzip;
 use self::lexer::{Reader, Refusal};
 pub use self::lexer::{decode, looks_like_raws};
 use self::objects::Objects;

@@ -55,8 +55,11 @@ fn objects_of(file: usize, text: &str, reader: &mut Reader<'_>) -> Result<Vec<Ob
             object.tokens.push(token);
         }
     }
-    if current_heads.is_none() {
-        let name = reader.file(Place { file, line: 1 }).name.as_str();
+    let name = reader.file(Place { file, line: 1 }).name.as_str();
+    // Since version 50, each mod describes itself in this file.
+    let is_mod_info =
+        name.rsplit(['/', '\\']).next().is_some_and(|last| last.eq_ignore_ascii_case("info.txt"));
+    if current_heads.is_none() && !is_mod_info {
         reader
             .findings
             .warn("files with no OBJECT token, from which nothing was read", || format!("{name}:1"));

@@ -21,6 +21,8 @@ const WORK_PER_RULE: usize = 400;
 #[derive(Default)]
 struct Implicit {
     is_cancelled: bool,
+    /// The first rule that stands in its place.
+    replaced_by: Option<Token>,
     litter: Option<[u32; 2]>,
     clutch: Option<[u32; 2]>,
     gestation: Option<u32>,
@@ -100,6 +102,7 @@ impl<'a> Reproduction<'a> {
         match token.name() {
             name @ ("OFFSPRING" | "MALEOFFSPRING" | "FEMALEOFFSPRING" | "ASEXUAL") => {
                 self.implicit.is_cancelled = true;
+                self.implicit.replaced_by.get_or_insert_with(|| token.clone());
                 let applies = name == "ASEXUAL" || (name == "MALEOFFSPRING") == (caste.sex == Sex::Male);
                 caste.offspring.extend(self.rule(token, reader).filter(|_| applies));
                 reader.spend(WORK_PER_RULE, token)?;
@@ -171,9 +174,22 @@ impl<'a> Reproduction<'a> {
     }
 
     /// Adds the eggs, and the implicit rule unless something has cancelled it.
-    pub fn finish(self, caste: &mut Caste, id: &str) {
+    pub fn finish(self, caste: &mut Caste, id: &str, reader: &mut Reader<'_>) {
         caste.eggs = self.lays_eggs.then_some(self.eggs);
-        let Implicit { is_cancelled, litter, clutch, gestation, is_rarely_multiple } = self.implicit;
+        let Implicit { is_cancelled, replaced_by, litter, clutch, gestation, is_rarely_multiple } =
+            self.implicit;
+        let is_own = |name: &Option<SpeciesName>| name.as_ref().is_none_or(|name| name.text == id);
+        let keeps_own_kind = caste.offspring.iter().any(|rule| is_own(&rule.mate));
+        if let Some(token) =
+            replaced_by.filter(|_| caste.sex == Sex::Female && !caste.mating.never && !keeps_own_kind)
+        {
+            let kind = "rules that take the place of breeding with the creature's own kind";
+            reader.warn_adding(
+                kind,
+                &token,
+                format_args!(", so {id} needs an OFFSPRING:{id}:{id} to keep that"),
+            );
+        }
         if is_cancelled || caste.sex != Sex::Female {
             return;
         }

@@ -13,6 +13,8 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use self::kinds::Catalogue;
 use self::odds::Odds;
 use super::{Opening, Plan, Request, Unreachable};
@@ -27,7 +29,7 @@ pub const TOLERANCE: f64 = 1e-9;
 const MAX_OPENINGS_TRIED: usize = 30;
 
 /// What a plan in a natural game has beside its monsters and steps.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Expectation {
     pub cost: f64,
     pub lower_bound: f64,
@@ -36,7 +38,7 @@ pub struct Expectation {
     pub castes: Vec<Option<usize>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StepOdds {
     /// The chance that one mating gives the offspring.
     pub probability: f64,

@@ -141,7 +141,7 @@ impl Draw {
             return database.with(pedigree).await;
         };
         let word = |checked: &CheckedPlanFile, severity| {
-            if checked.has_bad_lines && severity == Severity::Error { "error" } else { "warning" }
+            if !checked.bad_lines.is_empty() && severity == Severity::Error { "error" } else { "warning" }
         };
         let (checked, report) = read(file, &self.encoding, self.game.as_deref(), database, word).await?;
         report.lines().for_each(|line| note(format_args!("{line}")));

@@ -22,8 +22,8 @@ fn with_level_hint(mut error: Error, parents: [&Animal; 2], order: &BirthOrder) 
     if let Error::Refused(mistakes) = &mut error
         && parents.into_iter().zip(order.levels).any(is_young)
     {
-        let message = "If you have raised it since, give its level as base-level or mate-level".into();
-        mistakes.push(UserError { code: Code::CannotBreed, field: Vec::new(), message });
+        let message = "If you have raised it since, give its level as base-level or mate-level";
+        mistakes.push(UserError::new(Code::CannotBreed, Vec::new(), message));
     }
     error
 }

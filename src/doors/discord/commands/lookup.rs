@@ -172,7 +172,7 @@ pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
     let parents = [arguments.text("base"), arguments.text("mate")];
     let plus = arguments.number("plus");
     let pair = context.session.pedigrees().pair(&game, parents, plus.unwrap_or(0), arguments.flag("link"))?;
-    let Pair { base, mate, plus, .. } = pair;
+    let Pair { base, mate, .. } = pair;
 
     let mut reply = Reply::new(format!("{} + {}", book[base].name, book[mate].name));
     let outcomes = prospects::of_species(book, pair);
@@ -188,19 +188,14 @@ pub async fn pair(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
         }
         _ => outcomes.iter().for_each(|prospect| outcome(&mut reply, book, prospect)),
     }
+    let mut others = breeding::alternatives(book, pair);
     if book.has_ordered_pairs() {
-        let child = |pair: Pair| &book[breeding::outcome(book, pair).species].name;
-        let higher = (plus..=book.birth.max_plus)
-            .map(|plus| Pair::of_species(book, [base, mate], plus, pair.link))
-            .find(|&raised| child(raised) != child(pair));
-        let others = [
-            higher.map(|raised| (format!("If a parent is +{} or more", raised.plus), raised)),
-            Some(("Over the link cable".into(), Pair { link: true, ..pair })),
-            Some((format!("With {} as the base", book[mate].name), pair.swapped())),
-        ];
-        let others = others.into_iter().flatten().filter(|(_, other)| child(*other) != child(pair));
-        reply.lines(others.map(|(condition, other)| format!("{condition}, they give {}.", child(other))));
+        let [child, swapped] = [pair, pair.swapped()].map(|pair| breeding::outcome(book, pair).species);
+        others.extend((swapped != child).then(|| (format!("With {} as the base", book[mate].name), swapped)));
     }
+    reply.lines(
+        others.iter().map(|(condition, other)| format!("{condition}, they give {}.", book[*other].name)),
+    );
     Ok(reply)
 }
 

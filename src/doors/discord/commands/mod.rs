@@ -103,7 +103,7 @@ fn with_way_out(mut error: Error, way_out: &str) -> Error {
     if is_about(&error, "unlessNeeded")
         && let Error::Refused(mistakes) = &mut error
     {
-        mistakes.push(UserError { code: Code::Conflict, field: Vec::new(), message: way_out.into() });
+        mistakes.push(UserError::new(Code::Conflict, Vec::new(), way_out));
     }
     error
 }

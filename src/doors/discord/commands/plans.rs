@@ -6,6 +6,7 @@ use crate::app::{Code, Error, PlanQuery, Result, limits};
 use crate::domain::draw::Picture;
 use crate::domain::formats::roster::{self, Wanted};
 use crate::domain::game::Rulebook;
+use crate::domain::names::capitalised;
 use crate::domain::names::sentence;
 use crate::domain::planner::instructions::{
     battles_beside_steps, details_of_results, details_of_step, for_catch, for_result, for_step, warnings,
@@ -52,6 +53,7 @@ pub async fn plan(context: &Context<'_>, arguments: &Arguments) -> Result<Reply>
         Err(unreachable) => return Ok(no_plan(unreachable)),
     };
     let mut reply = Reply::new(plan.summary(book));
+    reply.lines(plan.terms.describe(book).map(|terms| capitalised(&terms) + "."));
     reply.line(match eggs::wording::proof(plan) {
         Some(proof) => proof,
         None if plan.is_optimal() => "No plan is cheaper.".into(),

@@ -130,8 +130,8 @@ impl Caste {
     }
 
     /// Its tokens that take no argument and have no field here, such as `EQUIPS`.
-    async fn flags(&self) -> &[String] {
-        &self.facts().flags
+    async fn flags(&self) -> Vec<&String> {
+        self.facts().flags.iter().filter(|flag| !flag.starts_with(domain::game::NAME_FLAG)).collect()
     }
 
     /// What follows from its body and flags.

@@ -13,6 +13,7 @@ use super::skill::Skill;
 use super::species::Species;
 use crate::app::{Code, Error};
 use crate::domain;
+use crate::domain::game::SpeciesIx;
 use crate::domain::game::{FamilyIx, HabitatIx};
 use crate::domain::names::{self, UnknownName};
 use crate::doors::graphql::connection::{
@@ -21,6 +22,7 @@ use crate::doors::graphql::connection::{
 use crate::doors::graphql::limits::response_budget::ResponseBudget;
 use crate::doors::graphql::sync::Upstream;
 use crate::doors::graphql::{int, session};
+use indexmap::IndexSet;
 
 fn matches<'a, T: Copy>(
     ctx: &Context<'_>,
@@ -121,7 +123,7 @@ impl Game {
 
     /// The whole game as the TOML that `gameImport` reads.
     async fn rulebook(&self, ctx: &Context<'_>) -> Result<String> {
-        ResponseBudget::spend_on_export(ctx)?;
+        ResponseBudget::spend_on_rulebook(ctx, &self.0.book)?;
         Ok(session(ctx).games().export(&self.0).await?)
     }
 
@@ -190,7 +192,8 @@ impl Game {
         let species = species.filter(|&species| {
             with.as_ref().is_none_or(|with| book[species].castes.iter().any(|caste| with.passes(caste)))
         });
-        let found = matches(ctx, search, species.map(|species| (book[species].name.as_str(), species)))?;
+        let found = matches(ctx, search, species.flat_map(|species| book.names_of(species)))?;
+        let found = Vec::from_iter(IndexSet::<SpeciesIx>::from_iter(found));
         Ok(SpeciesConnection(Paging { first, after, last, before }.cut(ctx, Species::list(&self.0, found))?))
     }
 

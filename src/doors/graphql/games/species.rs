@@ -66,6 +66,11 @@ impl Species {
         &self.facts().name
     }
 
+    /// What the raws call it, where that is not its name here. It finds the species as its name does.
+    async fn common_name(&self) -> Option<&str> {
+        self.facts().common_names().next()
+    }
+
     /// Its family.
     async fn family(&self) -> Option<Family> {
         Some(Family(self.0.clone(), self.facts().family))

@@ -10,12 +10,15 @@ use async_graphql::{Context, Result, ServerError, ServerResult, Value};
 use tokio::sync::Notify;
 
 use super::memory::{Claim, Reserved, Shortage};
+use crate::domain::game::Rulebook;
 use crate::doors::graphql::errors::past_limit;
 
 /// The bodies of all of Dwarf Fortress's creatures are 800,000.
 const MAX_VALUES: usize = 2_000_000;
 const MAX_SEARCHES: usize = 50;
 const MAX_EXPORTS: usize = 10;
+/// In species, skills, rules, castes and parts of bodies.
+const SMALL_RULEBOOK: usize = 10_000;
 const MAX_PICTURES: usize = 250;
 const RELATIVES_PER_VALUE: usize = 10;
 const MAX_PASSES: usize = 5_000;
@@ -104,6 +107,14 @@ impl ResponseBudget {
 
     pub fn spend_on_export(ctx: &Context<'_>) -> Result<()> {
         Self::spend_in(ctx, MAX_VALUES / MAX_EXPORTS)
+    }
+
+    /// A small one counts only as a search, so that one answer has room for those of all built-in games.
+    pub fn spend_on_rulebook(ctx: &Context<'_>, book: &Rulebook) -> Result<()> {
+        let castes =
+            book.species.iter().flat_map(|species| &species.castes).map(|caste| 1 + caste.body.len());
+        let size = book.species.len() + book.skills.len() + book.rules.len() + castes.sum::<usize>();
+        if size <= SMALL_RULEBOOK { Self::spend_on_search(ctx) } else { Self::spend_on_export(ctx) }
     }
 
     /// For a kinship, or other work that takes a pass over a pedigree, a picture or a stable's births.

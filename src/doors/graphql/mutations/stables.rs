@@ -50,6 +50,17 @@ struct StableUpdateInput {
     /// All the magic keys in whose worlds its plans may catch, each as its name and level: `GaudyStar 32`. One that
     /// the stable does not hold is added.
     keys: Option<Vec<String>>,
+    /// Enclosures to give a temperature, where days pass. The others stay as they are.
+    temperatures: Option<Vec<TemperatureInput>>,
+}
+
+/// The temperature that the eggs in an enclosure must survive.
+#[derive(InputObject)]
+struct TemperatureInput {
+    /// Null is for the animals that are in no enclosure.
+    enclosure: Option<String>,
+    /// In the degrees of the raws, on which water freezes at 10,000. Null takes it away.
+    temperature: Option<i32>,
 }
 
 /// Who may read a stable.
@@ -122,6 +133,9 @@ impl StableMutations {
             population_limit: input.population_limit,
             farm_size: input.farm_size.into(),
             sources: TickedSources { gifts: input.gifts, partners: input.partners, keys: input.keys },
+            temperatures: (input.temperatures.into_iter().flatten())
+                .map(|given| (given.enclosure, given.temperature))
+                .collect(),
         };
         StableUpdatePayload::new(
             session(ctx).stables().update(input.stable.as_str().into(), settings).await.map(Stable),

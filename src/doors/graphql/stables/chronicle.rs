@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use async_graphql::{Context, Enum, ID, Object, Result};
+use async_graphql::{Context, Enum, ID, Object, Result, SimpleObject};
 
 use super::animal::Animal;
 use super::birth::Birth;
@@ -28,7 +28,7 @@ enum BroodState {
     Born,
     /// It was not fertilised in time.
     Rotted,
-    /// Its carrier or host died, or no host was found.
+    /// Its carrier or host died, no host was found, or its eggs did not survive the temperature.
     Lost,
 }
 
@@ -48,7 +48,7 @@ pub enum EventKind {
     Laid,
     /// A clutch that was laid first was fertilised.
     Fertilised,
-    /// A clutch was not fertilised in time.
+    /// A clutch was never fertilised. `Event.spoilage` says whether it rotted or shrivelled.
     Rotted,
     /// A brood was lost.
     Lost,
@@ -64,6 +64,19 @@ pub enum EventKind {
     DiedOfAge,
     /// An animal died when the eggs in it hatched.
     DiedAsHost,
+    /// Eggs died, because their enclosure is too cold.
+    Chilled,
+    /// Eggs died, because their enclosure is too hot.
+    Overheated,
+}
+
+/// What becomes of eggs that are never fertilised.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+enum Spoilage {
+    /// They have a hard shell.
+    Rotted,
+    /// They have a soft shell.
+    Shrivelled,
 }
 
 /// What an animal thinks of an event.
@@ -205,6 +218,16 @@ impl Event {
         self.0.count.map(int)
     }
 
+    /// What became of the eggs, for the kind ROTTED.
+    async fn spoilage(&self, ctx: &Context<'_>) -> Result<Option<Spoilage>> {
+        if self.0.kind != domain::stable::EventKind::Rotted {
+            return Ok(None);
+        }
+        let mother = Animal::load(ctx, Some(self.0.animal)).await?;
+        let has_shrivelled = mother.is_some_and(|mother| self.0.is_shrivelling(&mother.0));
+        Ok(Some(if has_shrivelled { Spoilage::Shrivelled } else { Spoilage::Rotted }))
+    }
+
     /// What the animal thought of it.
     async fn thought(&self) -> Option<Thought> {
         self.0.thought.map(Into::into)
@@ -218,5 +241,20 @@ impl Event {
     /// Whether that activity was witnessed.
     async fn witnessed(&self) -> bool {
         self.0.witnessed
+    }
+}
+
+/// The temperature that the eggs in an enclosure must survive.
+#[derive(SimpleObject)]
+pub struct Temperature {
+    /// Null is for the animals that are in no enclosure.
+    enclosure: Option<String>,
+    /// In the degrees of the raws, on which water freezes at 10,000.
+    temperature: i32,
+}
+
+impl Temperature {
+    pub fn new(enclosure: &str, degrees: u16) -> Self {
+        Self { enclosure: (!enclosure.is_empty()).then(|| enclosure.into()), temperature: degrees.into() }
     }
 }

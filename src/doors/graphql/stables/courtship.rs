@@ -6,7 +6,7 @@ use async_graphql::{Enum, Object, SimpleObject};
 
 use super::animal::Animal;
 use crate::domain;
-use crate::domain::breeding::courtship;
+use crate::domain::breeding::{courtship, feelings};
 use crate::doors::graphql::int;
 
 /// A part of a personality. FAMILY and POWER run from −50 to 50, and the others from 0 to 100.
@@ -51,9 +51,10 @@ pub enum Activity {
     EmbracingLover,
 }
 
-/// What a partner feels. It follows its own facet, and not the relationship's value.
+/// What a partner feels. It follows its own facet, and not the relationship's value. The bands that are named here
+/// are those of having sex and of being witnessed; the manual has the tables of the other activities.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "courtship::Emotion")]
+#[graphql(remote = "feelings::Emotion")]
 enum Emotion {
     /// When witnessed, with PRIVACY 91 to 100.
     Apathy,
@@ -101,6 +102,28 @@ enum Emotion {
     Restless,
     /// At the end, with LUST_PROPENSITY 0 to 9.
     Emptiness,
+    /// On turning to an activity, with a middling facet.
+    Interest,
+    /// At the start or the end, with a middling facet.
+    Contentment,
+    /// In conceiving a child, with a high FAMILY.
+    Hope,
+    /// In conceiving a child or after an embrace, with a very high facet.
+    Joy,
+    /// In conceiving a child, with a very low FAMILY.
+    Anxiety,
+    /// In an embrace, with a very high LOVE_PROPENSITY.
+    Love,
+    /// In an embrace, with a high LOVE_PROPENSITY.
+    Tenderness,
+    /// In an embrace or in conceiving a child, with a fair facet.
+    Fondness,
+    /// In an embrace or after conceiving a child, with the highest facet.
+    Bliss,
+    /// When interrupted, with the highest facet.
+    Frustration,
+    /// When interrupted, with a very high facet.
+    Disappointment,
 }
 
 /// The value of one facet.
@@ -212,16 +235,23 @@ impl ActivityOdds {
     async fn emotions(&self) -> Vec<Emotions<'_>> {
         let emotions = |(partner, animal)| {
             let feelings = self.0.facts().feelings(self.1.activity, partner);
-            let [initiation, start, end, witnessed] =
-                [feelings.initiation, feelings.start, feelings.end, feelings.witnessed]
-                    .map(|choice| choice.map(Into::into));
-            Emotions { animal, initiation, start, end, witnessed, interrupted: None }
+            let [initiation, start, end, interrupted] =
+                [feelings.initiation, feelings.start, feelings.end, feelings.interrupted]
+                    .map(|felt| Some(felt.into()));
+            Emotions {
+                animal,
+                initiation,
+                start,
+                end,
+                witnessed: feelings.witnessed.map(Into::into),
+                interrupted,
+            }
         };
         self.0.0.1.iter().enumerate().map(emotions).collect()
     }
 }
 
-/// What one partner feels in an activity. Each is null where no table is known for it.
+/// What one partner feels in an activity.
 #[derive(SimpleObject)]
 struct Emotions<'a> {
     /// The partner.
@@ -232,8 +262,8 @@ struct Emotions<'a> {
     start: Option<Emotion>,
     /// When it ends, unless it is interrupted.
     end: Option<Emotion>,
-    /// If the pair is witnessed.
+    /// If the pair is witnessed. Null for mating and embracing, which nobody minds being seen at.
     witnessed: Option<Emotion>,
-    /// If it is interrupted. No activity has a table for this.
+    /// If it is interrupted.
     interrupted: Option<Emotion>,
 }

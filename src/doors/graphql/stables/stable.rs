@@ -7,6 +7,7 @@ use async_graphql::{Context, ID, Object, Result, SimpleObject};
 use super::animal::Animal;
 use super::animal_list::{AnimalOrder, born_range, species_id};
 use super::birth::Birth;
+use super::chronicle::Temperature;
 use super::chronicle::{Brood, Event, EventKind};
 use super::pairs::{Breedable, SpeciesPair};
 use super::playthrough::{Library, StableSources};
@@ -203,6 +204,17 @@ impl Stable {
     /// As days pass, no young are conceived that would take its active animals past this number.
     async fn population_limit(&self) -> i32 {
         int(self.0.stable.population_limit)
+    }
+
+    /// The enclosures that have a temperature. In the others, all eggs survive.
+    async fn temperatures(&self) -> Vec<Temperature> {
+        self.0
+            .stable
+            .playthrough
+            .temperatures
+            .iter()
+            .map(|(name, &degrees)| Temperature::new(name, degrees))
+            .collect()
     }
 
     /// What has happened as its days passed, oldest first.

@@ -22,6 +22,27 @@ const notice = element("status", HTMLSpanElement);
 let hasBegun = false;
 // A page of the site sends its query along. It is shown, and never run unasked.
 const sent = new URLSearchParams(location.hash.slice(1)).get("query");
+// From here on the draft is what a reload brings back.
+if (sent) history.replaceState(null, "", location.pathname);
+const DRAFT = "broodbook-draft";
+/** GraphiQL needs a screen that is wider than this. */
+const NARROW = "(max-width: 700px)";
+
+/**
+ * A browser may refuse a page its storage, and then there is no draft.
+ * @param {string} [text] What to keep.
+ * @returns {string | null}
+ */
+function draft(text) {
+  try {
+    if (text !== undefined) sessionStorage.setItem(DRAFT, text);
+    return sessionStorage.getItem(DRAFT);
+  } catch {
+    return null;
+  }
+}
+
+const opening = sent ? (draft(sent) ?? sent) : draft();
 
 /**
  * @param {object} request
@@ -54,9 +75,10 @@ async function run() {
 function startConsole(examples) {
   // An example's first line is a comment with its title.
   picker.append(...examples.map((text) => new Option(text.slice(1, text.indexOf("\n")).trim(), text)));
-  if (sent) picker.prepend(new Option("From the page", sent, true, true));
+  if (opening) picker.prepend(new Option(sent ? "From the page" : "Your query", opening, true, true));
   query.value = picker.value;
-  picker.addEventListener("change", () => (query.value = picker.value));
+  picker.addEventListener("change", () => draft((query.value = picker.value)));
+  query.addEventListener("input", () => draft(query.value));
   element("run", HTMLButtonElement).addEventListener("click", run);
   for (const field of [query, token]) field.addEventListener("input", () => (hasBegun = true));
   query.addEventListener("keydown", (event) => {
@@ -103,8 +125,8 @@ function mendAccess(root) {
  */
 function startGraphiql(examples) {
   const { React, ReactDOM, GraphiQL } = /** @type {any} */ (window);
-  const defaultTabs = (sent ? [sent, ...examples] : examples).map((text) => ({ query: text }));
-  const properties = { fetcher: send, defaultTabs, query: sent ?? undefined };
+  const defaultTabs = (opening ? [opening, ...examples] : examples).map((text) => ({ query: text }));
+  const properties = { fetcher: send, defaultTabs, query: opening ?? undefined, onEditQuery: draft };
   const logo = React.createElement(GraphiQL.Logo, null, React.createElement("a", { href: "/" }, "broodbook"));
   const root = element("graphiql", HTMLDivElement);
   ReactDOM.createRoot(root).render(React.createElement(GraphiQL, properties, logo));
@@ -117,11 +139,13 @@ function startGraphiql(examples) {
 /** @type {{ assets: Asset[], examples: string[] }} */
 const { assets, examples } = await (await fetch("/playground/setup.json")).json();
 startConsole(examples);
-notice.textContent = "Loading the full editor…";
-try {
-  await Promise.all(assets.map(load));
-  if (hasBegun) notice.textContent = "Reload the page for the full editor.";
-  else startGraphiql(examples);
-} catch {
-  notice.textContent = "The full editor could not be loaded. This console works without it.";
+if (!matchMedia(NARROW).matches) {
+  notice.textContent = "Loading the full editor…";
+  try {
+    await Promise.all(assets.map(load));
+    if (hasBegun) notice.textContent = "Reload the page for the full editor.";
+    else startGraphiql(examples);
+  } catch {
+    notice.textContent = "The full editor could not be loaded. This console works without it.";
+  }
 }

@@ -41,7 +41,7 @@ const ASSETS: [(&str, &str, &str, &str); 4] = [
     ),
 ];
 
-const EXAMPLES: [&str; 9] = [
+const EXAMPLES: [&str; 10] = [
     include_str!("../../../../examples/queries/1-plan.graphql"),
     include_str!("../../../../examples/queries/2-add-monsters.graphql"),
     include_str!("../../../../examples/queries/3-record-births.graphql"),
@@ -51,6 +51,7 @@ const EXAMPLES: [&str; 9] = [
     include_str!("../../../../examples/queries/7-check-a-plan-file.graphql"),
     include_str!("../../../../examples/queries/8-import-a-studbook.graphql"),
     include_str!("../../../../examples/queries/9-let-years-pass.graphql"),
+    include_str!("../../../../examples/queries/10-edit-a-game.graphql"),
 ];
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";

@@ -2,8 +2,8 @@
 
 const STEP = 1.3;
 const LARGEST = 3;
-/** A picture opens no smaller than this, so that it can be read. */
-const LEGIBLE = 0.75;
+/** A picture that fits only when it is smaller than this cannot be read, and its outline is shown instead. */
+const LEGIBLE = 0.6;
 /** A press that moves further, in pixels, is a drag and no click. */
 const SLACK = 4;
 
@@ -81,20 +81,20 @@ function enliven(figure, viewport, svg) {
 
   // Again whenever the width changes: a phone is turned, or a folded section is opened.
   let openedAt = 0;
+  let hasChosen = false;
+  const [outline, drawing] = [...figure.children].filter((child) => child instanceof HTMLDetailsElement);
   const open = () => {
-    if (viewport.offsetWidth === openedAt) return;
+    if (viewport.offsetWidth === openedAt || viewport.offsetWidth === 0) return;
     openedAt = viewport.offsetWidth;
     viewport.style.height = "";
-    zoom(Math.max(fitting(), LEGIBLE));
+    zoom(0);
     viewport.style.height = `${viewport.offsetHeight}px`;
-    const frame = viewport.getBoundingClientRect();
-    const subject = svg.querySelector(".box")?.getBoundingClientRect();
-    if (subject) {
-      const middle = (/** @type {DOMRect} */ box) => [box.x + box.width / 2, box.y + box.height / 2];
-      viewport.scrollBy(middle(subject)[0] - middle(frame)[0], middle(subject)[1] - middle(frame)[1]);
-    }
+    if (!hasChosen) [outline.open, drawing.open] = [scale < LEGIBLE, scale >= LEGIBLE];
+    hasChosen = true;
   };
+  open();
   new ResizeObserver(() => requestAnimationFrame(open)).observe(viewport);
+  addEventListener("beforeprint", () => (drawing.open = true));
 }
 
 for (const figure of document.querySelectorAll(".figure")) {

@@ -1,6 +1,8 @@
 // Comforts for forms, all of which work without them.
 
 const TYPING_PAUSE_MS = 150;
+/** Proxies refuse a longer one. */
+const MAX_ADDRESS_LENGTH = 8000;
 
 /**
  * The address that a form leads to, without its blank fields.
@@ -21,16 +23,22 @@ function addressOf(form) {
  * @returns {void}
  */
 function searchAsTyped(form) {
+  const trouble = Object.assign(document.createElement("p"), { className: "notice bad", hidden: true });
+  trouble.setAttribute("role", "alert");
+  form.after(trouble);
   let typed = 0;
   form.addEventListener("input", async () => {
     const turn = ++typed;
     await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
     if (turn !== typed) return;
     const address = addressOf(form);
-    const html = await fetch(address)
-      .then((answer) => (answer.ok ? answer.text() : ""))
-      .catch(() => "");
-    if (turn !== typed || !html) return;
+    const answer = await fetch(address).catch(() => undefined);
+    const html = answer?.ok ? await answer.text().catch(() => "") : "";
+    if (turn !== typed) return;
+    const cause = answer ? "The server cannot search just now" : "The server cannot be reached";
+    trouble.textContent = html ? "" : `${cause}, so these results are out of date.`;
+    trouble.hidden = Boolean(html);
+    if (!html) return;
     const page = new DOMParser().parseFromString(html, "text/html");
     for (const id of ["results", "query"]) {
       document.getElementById(id)?.replaceChildren(...(page.getElementById(id)?.childNodes ?? []));
@@ -96,6 +104,28 @@ function suggestAnimals(input, source) {
   for (const type of ["focus", "input"]) input.addEventListener(type, refresh);
 }
 
+/**
+ * Offers only the sexes that the castes of the typed species have.
+ * @param {HTMLInputElement} species
+ * @param {HTMLSelectElement} sex
+ * @returns {void}
+ */
+function narrowSexes(species, sex) {
+  const narrow = () => {
+    const typed = species.value.trim().toLowerCase();
+    const isTyped = (/** @type {HTMLOptionElement} */ { value, label }) =>
+      [value, label].some((name) => name.toLowerCase() === typed);
+    const sexes = [...(species.list?.options ?? [])].find(isTyped)?.dataset.sexes?.split(" ");
+    for (const option of sex.options) {
+      option.disabled = !["", "unknown"].includes(option.value) && sexes?.includes(option.value) === false;
+      option.hidden = option.disabled;
+    }
+    if (sexes?.length === 1 && sex.value !== "unknown") sex.value = sexes[0];
+    else if (sex.selectedOptions[0]?.disabled) sex.value = "";
+  };
+  species.addEventListener("input", narrow);
+}
+
 for (const form of document.forms) {
   if ("live" in form.dataset) searchAsTyped(form);
   form.addEventListener("submit", (event) => {
@@ -108,7 +138,15 @@ for (const form of document.forms) {
       location.reload();
     }
   });
-  addEventListener("pageshow", () => form.removeAttribute("aria-busy"));
+  addEventListener("pageshow", ({ persisted }) => {
+    form.removeAttribute("aria-busy");
+    // After Back, a question must again be the one that the answer beside it is for.
+    if (persisted && form.method === "get" && !("live" in form.dataset)) form.reset();
+  });
+  const [species, sex] = [form.elements.namedItem("species"), form.elements.namedItem("sex")];
+  if (form.method === "post" && species instanceof HTMLInputElement && sex instanceof HTMLSelectElement) {
+    narrowSexes(species, sex);
+  }
   if ("tidy" in form.dataset) {
     form.addEventListener("formdata", ({ formData }) => {
       for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
@@ -120,6 +158,20 @@ for (const input of document.querySelectorAll("input")) {
   if ("several" in input.dataset && input.list) suggestSeveral(input);
   if (input.dataset.source) suggestAnimals(input, input.dataset.source);
 }
+
+for (const button of document.querySelectorAll("button")) {
+  const field = document.getElementById(button.dataset.fills ?? "");
+  if (!(field instanceof HTMLInputElement)) continue;
+  button.addEventListener("click", () => {
+    field.value = button.value;
+    field.focus();
+  });
+}
+
+// Replacing the entry also makes a browser forget that it was posted, so going back to it sends nothing again.
+const ownAddress = document.querySelector("a[data-own-address]")?.getAttribute("href");
+const isShort = ownAddress && ownAddress.length <= MAX_ADDRESS_LENGTH;
+history.replaceState(null, "", isShort ? ownAddress : location.href);
 
 // A browser ignores `autofocus` if the address has a fragment.
 const mistaken = document.querySelector("[aria-invalid]");

@@ -9,6 +9,7 @@ use super::birth_list::{REMOVE_THE_YOUNG, undo_question};
 use crate::app::plans::{IfNeeded, needed_by};
 use crate::app::{self, AnimalEdit, LifeEdit, Session};
 use crate::domain::stable::{Animal, Departure, STAT_NAMES, Sex, Status};
+use crate::doors::web::done::Done;
 use crate::doors::web::field::{name_lists, stat_fields};
 use crate::doors::web::form::{Form, Posted, hidden};
 use crate::doors::web::links;
@@ -136,16 +137,16 @@ pub async fn submit(
     };
     let done = match (form.raw("action"), animal.birth) {
         ("retire", _) if form.has("departure") || form.has("died") => {
-            animals.update(id, &leaving).await.map(|_| here)
+            animals.update(id, &leaving).await.map(|_| Done::Retired.at(&here))
         }
-        ("retire", _) => animals.retire(id, if_needed).await.map(|_| here),
-        ("restore", _) => animals.bring_back(id).await.map(|_| here),
-        ("remove", _) => animals.remove(id, if_needed).await.map(|_| format!("{stable}?done=removed")),
+        ("retire", _) => animals.retire(id, if_needed).await.map(|_| Done::Retired.at(&here)),
+        ("restore", _) => animals.bring_back(id).await.map(|_| Done::BroughtBack.at(&here)),
+        ("remove", _) => animals.remove(id, if_needed).await.map(|_| Done::Removed.at(&stable)),
         ("undo", Some(birth)) => {
-            births.undo(&birth.to_string(), IfNeeded::Proceed).await.map(|_| format!("{stable}?done=undone"))
+            births.undo(&birth.to_string(), IfNeeded::Proceed).await.map(|_| Done::Undone.at(&stable))
         }
         ("unbreed", _) => {
-            births.undo(form.raw("birth"), IfNeeded::Proceed).await.map(|_| format!("{stable}?done=undone"))
+            births.undo(form.raw("birth"), IfNeeded::Proceed).await.map(|_| Done::Undone.at(&stable))
         }
         ("", _) => {
             let mut submission = FIELDS.compare(&form, &stored(&visit, &animal).await?);

@@ -58,8 +58,7 @@ pub async fn show(Extension(session): Extension<Session>, form: Form) -> Answer 
 
 fn matches(game: &Game, wanted: &str) -> Markup {
     let book = &game.book;
-    let species =
-        search(wanted, book.current_species().map(|species| (book[species].name.as_str(), species)));
+    let species = book.species_matching(wanted);
     let skills = search(wanted, book.current_skills().map(|skill| (book[skill].name.as_str(), skill)));
     let origin = |species: SpeciesIx| {
         if book[species].found_in.is_empty() { "not in the wild" } else { "in the wild" }
@@ -75,7 +74,9 @@ fn matches(game: &Game, wanted: &str) -> Markup {
                     li.(hue(book[found].family)) {
                         a href=(links::species(game, found)) {
                             strong { (book[found].name) } " "
-                            span.faint { (capitalised(&book[book[found].family].name)) " · " (origin(found)) }
+                            span.faint {
+                            @for name in book[found].common_names() { (capitalised(name)) " · " }
+                            (capitalised(&book[book[found].family].name)) " · " (origin(found)) }
                         }
                     }
                 }

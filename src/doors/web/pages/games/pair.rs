@@ -5,7 +5,7 @@ use axum::extract::Path;
 use maud::{Markup, html};
 
 use crate::app::Session;
-use crate::domain::breeding::{Group, Prospect};
+use crate::domain::breeding::{Group, Pair, Prospect, alternatives};
 use crate::domain::game::{Game, RuleIx, Side, SpeciesIx};
 use crate::doors::web::field::name_lists;
 use crate::doors::web::form::Form;
@@ -21,7 +21,7 @@ pub async fn show(
 ) -> Answer {
     let game = session.games().existing(&slug).await?;
     let plus = form.number("plus").unwrap_or(0);
-    let link = form.has("link");
+    let link = form.flag("link");
     let book = &game.book;
     let is_ordered = book.has_ordered_pairs() || book.has_castes();
     let mut query = query!("games/names", game = literal(&*game.slug));
@@ -33,13 +33,14 @@ pub async fn show(
         && let Some(prospects) = form.check(session.pedigrees().cross(&game, [&base, &mate], plus, link))?
     {
         let swapped = session.pedigrees().cross(&game, [&mate, &base], plus, link)?;
+        let pair = session.pedigrees().pair(&game, [&base, &mate], plus, link)?;
         answer = html! {
             .pairings {
                 @if is_ordered {
-                    (outcome(&game, "In this order", [&base, &mate], &prospects))
-                    (outcome(&game, "The other way round", [&mate, &base], &swapped))
+                    (outcome(&game, "In this order", pair, &prospects))
+                    (outcome(&game, "The other way round", pair.swapped(), &swapped))
                 } @else {
-                    (outcome(&game, "In either order", [&base, &mate], &prospects))
+                    (outcome(&game, "In either order", pair, &prospects))
                 }
             }
         };
@@ -80,13 +81,9 @@ pub async fn show(
     Page::new(Section::Species, "Pair calculator", body).game(&game.slug).form(&form).answer(query)
 }
 
-fn outcome(game: &Game, title: &str, parents: [&str; 2], prospects: &[Prospect]) -> Markup {
+fn outcome(game: &Game, title: &str, pair: Pair, prospects: &[Prospect]) -> Markup {
     let book = &game.book;
-    let [base, mate] = parents.map(|name| {
-        html! {
-            @if let Some(parent) = book.names.species.get(name) { (species_chip(game, parent)) }
-        }
-    });
+    let [base, mate] = [pair.base, pair.mate].map(|parent| species_chip(game, parent));
     let children = prospects.iter().filter_map(|prospect| Some((prospect.species?, prospect.rule)));
     html! {
         section.card {
@@ -106,6 +103,9 @@ fn outcome(game: &Game, title: &str, parents: [&str; 2], prospects: &[Prospect])
                 @for (child, rule) in children {
                     p.formula.large { (base) " + " (mate) " = " (species_chip(game, child)) }
                     p.faint { (reason(game, child, rule)) }
+                }
+                @for (condition, other) in alternatives(book, pair) {
+                    p { (condition) ", they give " (species_chip(game, other)) "." }
                 }
             } @else if prospects.is_empty() {
                 p.formula { (base) " + " (mate) }

@@ -8,7 +8,7 @@ use crate::app::Session;
 use crate::domain::game::{Game, Skill, SkillIx};
 use crate::domain::stable::STAT_NAMES;
 use crate::doors::web::links;
-use crate::doors::web::page::{Answer, Failure, Page, Section};
+use crate::doors::web::page::{Answer, Page, Section};
 use crate::doors::web::parts::{
     capitalised, card, empty, fact, skill_chip, skill_chips, skills_label, species_chips, table,
 };
@@ -52,7 +52,7 @@ pub async fn show(
     Path((slug, name)): Path<(String, String)>,
 ) -> Answer {
     let game = session.games().existing(&slug).await?;
-    let skill = game.book.names.skills.find(&name).map_err(Failure::not_found)?;
+    let skill = game.book.names.skills.find(&name)?;
     let book = &game.book;
     let facts = &game.book[skill];
     let holders = Vec::from_iter(

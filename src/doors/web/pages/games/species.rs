@@ -12,7 +12,7 @@ use crate::domain::names::list;
 use crate::domain::planner::only_in;
 use crate::doors::web::form::Form;
 use crate::doors::web::links;
-use crate::doors::web::page::{Answer, Failure, Page, Section};
+use crate::doors::web::page::{Answer, Page, Section};
 use crate::doors::web::pages::stables::list::own_stables;
 use crate::doors::web::parts::{capitalised, card, fact, hue, skill_chip, skills_label, tabs};
 use crate::doors::web::query::{literal, query};
@@ -23,7 +23,7 @@ pub async fn show(
     asked: Form,
 ) -> Answer {
     let game = session.games().existing(&slug).await?;
-    let species = game.book.names.species.find(&name).map_err(Failure::not_found)?;
+    let species = game.book.names.species.find(&name)?;
     let book = &game.book;
     let facts = &game.book[species];
     let slug = literal(&*game.slug);
@@ -41,6 +41,7 @@ pub async fn show(
             div {
                 p.eyebrow { a href=(links::game(&game)) { (book.name) } }
                 h1 { (facts.name) }
+                @for name in facts.common_names() { p.lead { (capitalised(name)) } }
             }
             p.actions {
                 a.button href=(links::with(&links::pair(&game), [("base", &facts.name)])) { "Try a pair" }

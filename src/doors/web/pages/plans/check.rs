@@ -7,7 +7,7 @@ use crate::app::plans::files::{UnreadableLines, plan_file_picture};
 use crate::app::{DEFAULT_GAME, Session};
 use crate::domain::formats::text::normalize;
 use crate::domain::game::Game;
-use crate::domain::names::{counted, sentence};
+use crate::domain::names::{capitalised, counted, sentence};
 use crate::domain::plan_file::CheckedPlanFile;
 use crate::domain::plan_file::syntax::Severity;
 use crate::doors::web::figure::figure;
@@ -19,17 +19,26 @@ use crate::doors::web::parts::empty;
 use crate::doors::web::query::{literal, query};
 
 const SHOWN_PROBLEMS: usize = 100;
+/// The hidden field with which the page's own form asks to be sent on to an address.
+const LINKABLE: &str = "linkable";
+/// Proxies refuse a redirect that is much longer.
+const MAX_ADDRESS_BYTES: usize = 3_000;
 
 pub async fn show(Extension(session): Extension<Session>, form: Form) -> Answer {
     page(&session, form).await
 }
 
 pub async fn submit(Extension(session): Extension<Session>, Posted(mut form): Posted) -> Answer {
-    if form.has("save") {
+    if form.flag("save") {
         let saved = session.plans().save_file(form.raw("stable").into(), form.raw("text"), None).await;
         if let Some(saved) = form.check(saved)? {
             return see_other(&links::saved_plan(saved.id));
         }
+    }
+    // An answer with an address of its own can be gone back to, and shared.
+    let address = form.address("/check", &[(LINKABLE, ""), ("stable", "")]);
+    if form.has(LINKABLE) && form.is_sound() && address.len() <= MAX_ADDRESS_BYTES {
+        return see_other(&format!("{address}#answer"));
     }
     page(&session, form).await
 }
@@ -37,7 +46,7 @@ pub async fn submit(Extension(session): Extension<Session>, Posted(mut form): Po
 async fn page(session: &Session, mut form: Form) -> Answer {
     let game = session.games().existing(form.text("game").as_deref().unwrap_or(DEFAULT_GAME)).await?;
     let text = form.raw("text").to_owned();
-    let checked = if form.has("text") {
+    let checked = if !text.is_empty() {
         form.attempt(session.plans().check_file(&game.slug, &text)).await?
     } else {
         None
@@ -71,8 +80,8 @@ async fn page(session: &Session, mut form: Form) -> Answer {
             }
         }
         .workbench.even {
-            form.card.panel method="post" action="/check" {
-                (hidden("game", &game.slug)) (form.around(fields))
+            form.card.panel method="post" action="/check#answer" {
+                (hidden("game", &game.slug)) (hidden(LINKABLE, "on")) (form.around(fields))
             }
             @if let Some(checked) = &checked {
                 (report(&game, checked, &normalize(&text)))
@@ -90,15 +99,17 @@ fn report(game: &Game, checked: &CheckedPlanFile, text: &str) -> Markup {
     let lines = Vec::from_iter(text.lines());
     let errors = checked.errors().count();
     html! {
-        section.card {
-            .heading {
+        section.card #answer { .heading {
                 h2 { (game.book.breed_word().counted(checked.formulas.len())) }
-                @if errors == 0 {
+                @if errors > 0 {
+                    span.badge.bad.large { (counted(errors, "error", "errors")) }
+                } @else if checked.problems.is_empty() {
                     span.badge.good.large { "✓ No errors" }
                 } @else {
-                    span.badge.bad.large { (counted(errors, "error", "errors")) }
+                    span.badge.warn.large { (counted(checked.problems.len(), "warning", "warnings")) }
                 }
             }
+            @if let Some(terms) = checked.terms().describe(&game.book) { p.terms { (capitalised(&terms)) } }
             @for problem in checked.problems.iter().take(SHOWN_PROBLEMS) {
                 @let (place, is_error) = (problem.place, problem.severity == Severity::Error);
                 .notice.bad[is_error] {

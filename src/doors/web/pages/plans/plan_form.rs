@@ -41,7 +41,7 @@ const RARER: [&str; 22] = [
 /// With no box ticked, the form says nothing of them.
 pub fn habitats(form: &Form) -> Option<Vec<String>> {
     let ticked = Vec::from_iter(form.all("habitats").map(String::from));
-    if form.has("nowhere") { Some(Vec::new()) } else { Some(ticked).filter(|names| !names.is_empty()) }
+    if form.flag("nowhere") { Some(Vec::new()) } else { Some(ticked).filter(|names| !names.is_empty()) }
 }
 
 async fn tags(
@@ -74,13 +74,13 @@ pub async fn read(
         plus: form.number("plus"),
         sex: form.sex("sex"),
         skills: form.skills(book),
-        combine: !form.has("whole"),
+        combine: !form.flag("whole"),
         keep: tags(session, form, "keep", stable).await?,
         require: tags(session, form, "require", stable).await?,
         avoid: form.monsters("avoid", book),
         level: form.number("level"),
-        link: form.has("link"),
-        fresh: form.has("fresh"),
+        link: form.flag("link"),
+        fresh: form.flag("fresh"),
         breed_cost: form.number("breedCost").unwrap_or(usual.breed_cost),
         catch_cost: form.number("catchCost").unwrap_or(usual.catch_cost),
         count: form.number("count").unwrap_or(usual.count),
@@ -94,8 +94,8 @@ pub async fn read(
             .zip(form.stats())
             .filter_map(|(stat, least)| Some((stat.to_owned(), least?)))
             .collect(),
-        boost: form.has("boost"),
-        change_sex: form.has("changeSex"),
+        boost: form.flag("boost"),
+        change_sex: form.flag("changeSex"),
         animals: listed_animals(form, book),
     })
 }
@@ -255,7 +255,7 @@ pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&St
             @if !book.habitats.is_empty() {
                 @let label = capitalised(book.habitat_word().many);
                 (form.field("habitats", &label).hint(any_world).checkboxes(&book.habitats))
-                @if !stables.is_empty() || form.has("nowhere") {
+                @if !stables.is_empty() || form.flag("nowhere") {
                     (form.field("nowhere", "Catch nothing").checkbox())
                 }
             }

@@ -7,7 +7,7 @@ use crate::domain::game::Game;
 use crate::domain::plan_file::plan_file;
 use crate::domain::planner::effort::wording::battle_count;
 use crate::domain::planner::instructions::{
-    details_of_results, details_of_step, for_result, for_step, warnings, where_caught, where_offered,
+    details_of_step, for_result, for_step, warnings, where_caught, where_offered,
 };
 use crate::domain::planner::{Catch, Objective, Plan, eggs, rounded};
 use crate::doors::web::figure::{download, figure};
@@ -29,6 +29,7 @@ pub fn overview(game: &Game, plan: &Plan) -> Markup {
                 span.badge.warn.large { "Not proven cheapest: no plan costs less than " (bound) }
             }
         }
+        @if let Some(terms) = plan.terms.describe(book) { p.terms { (capitalised(&terms)) } }
         dl.facts {
             @if let Some(eggs) = plan.expected_eggs() { (fact("Expected eggs", rounded(eggs))) }
             @if plan.objective == Objective::Steps && plan.expected_eggs().map(rounded) != Some(rounded(cost)) {
@@ -53,7 +54,7 @@ pub fn picture(game: &Game, plan: &Plan) -> Markup {
             [for_step(book, plan, step), details_of_step(book, plan, step)].concat().join(" ")
         )
     });
-    let lines = Vec::from_iter([plan.summary(book)].into_iter().chain(steps).chain(for_result(book, plan)));
+    let lines = Vec::from_iter([plan.title(book)].into_iter().chain(steps).chain(for_result(book, plan)));
     let more = html! {
         (download("Steps", "steps.txt", "text/plain", &(lines.join("\n") + "\n")))
         @if book.has_plan_files() {
@@ -83,49 +84,4 @@ pub fn catches(game: &Game, catches: &[Catch], title: &str) -> Markup {
     html! {
         @if !catches.is_empty() { (card(title, table(title, &["Species", "Count", "Where"], rows))) }
     }
-}
-
-fn lines(instructions: &[String], details: &[String]) -> Markup {
-    html! { ul { @for line in instructions { li { (line) } } @for line in details { li.detail { (line) } } } }
-}
-
-/// `progress` gives a step's class, and what is shown under its instructions. `ending` is shown under
-/// `last_words`, which say what is left to do after the last step.
-pub fn steps(
-    game: &Game,
-    plan: &Plan,
-    last_words: Vec<String>,
-    progress: impl Fn(usize) -> (&'static str, Markup),
-    ending: Markup,
-) -> Markup {
-    let monster = |position: usize| {
-        let planned = &plan.monsters[position];
-        html! { span { (species_chip(game, planned.species)) (sex_mark(planned.sex)) } }
-    };
-    let body = html! {
-        ol.steps {
-            @for (position, step) in plan.steps.iter().enumerate() {
-                @let (class, more) = progress(position);
-                li.(class) id={ "step-" (position + 1) } {
-                    p.formula {
-                        (monster(step.base))
-                        @if let Some(mate) = step.second_parent() { " + " (monster(mate)) }
-                        " = " (monster(step.offspring))
-                    }
-                    (lines(&for_step(&game.book, plan, position), &details_of_step(&game.book, plan, position)))
-                    (more)
-                }
-            }
-            @if !last_words.is_empty() || !ending.0.is_empty() {
-                li.last { (lines(&last_words, &details_of_results(&game.book, plan))) (ending) }
-            }
-        }
-        @if !plan.assumptions.is_empty() {
-            details.more {
-                summary { "What the plan takes for granted" }
-                ul { @for line in &plan.assumptions { li { (line) } } }
-            }
-        }
-    };
-    card("Steps", body)
 }

@@ -5,18 +5,20 @@ use std::sync::Arc;
 use axum::Extension;
 use maud::{Markup, html};
 
-use super::{plan_form, plan_view};
+use super::steps::{self, Standing};
+use super::{openings, plan_form, plan_view};
 use crate::app::plans::{Comparison, PlanChoice};
 use crate::app::{self, DEFAULT_GAME, PlanQuery, Session, StableView, limits, plan_fingerprint};
 use crate::domain::game::{Game, Rulebook};
 use crate::domain::names::sentence;
 use crate::domain::planner::instructions::for_result;
-use crate::domain::planner::{Opening, Plan, Unreachable};
-use crate::doors::web::form::{Form, Posted, hidden, once};
+use crate::domain::planner::{Plan, Unreachable};
+use crate::domain::stable::Animal;
+use crate::doors::web::form::{FOUND_PLAN, Form, Posted, hidden, once};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Page, Section, see_other};
 use crate::doors::web::pages::stables::list::own_stables;
-use crate::doors::web::parts::{capitalised, empty, game_switch};
+use crate::doors::web::parts::{capitalised, card, empty, game_switch};
 use crate::doors::web::query::{literal, query};
 
 const EXAMPLES: usize = 5;
@@ -34,9 +36,16 @@ pub async fn save(
     let query = plan_form::read(&session, &mut asked, &game, chosen.as_ref()).await?;
     let shown = form.raw("plan").to_owned();
     let name = form.text("name");
+    let link = form.text(FOUND_PLAN);
     let key = form.key();
     let plans = session.plans();
-    let saving = plans.save(&query, PlanChoice::Fingerprint(&shown), name.as_deref(), key.as_deref());
+    let saving = plans.save_from(
+        &query,
+        link.as_deref(),
+        PlanChoice::Fingerprint(&shown),
+        name.as_deref(),
+        key.as_deref(),
+    );
     if asked.is_sound()
         && let Some(saved) = form.attempt(saving).await?
     {
@@ -67,14 +76,36 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
     };
     let mut stables = own_stables(session, &game).await?;
     stables.extend(chosen.clone().filter(|view| stables.iter().all(|own| own.stable.id != view.stable.id)));
+    let given_link = form.text(FOUND_PLAN).or(saving.text(FOUND_PLAN));
     let search = async {
-        session.plans().search(&query, Comparison::WithLeastEffort).await.map_err(plan_form::with_flat_fields)
+        match &given_link {
+            Some(link) => {
+                session.plans().linked(link).await.map_err(|error| error.renamed("link", FOUND_PLAN))
+            }
+            None => session
+                .plans()
+                .search(&query, Comparison::WithLeastEffort)
+                .await
+                .map_err(plan_form::with_flat_fields),
+        }
     };
     let planned = if form.has("target") { form.attempt(search).await? } else { None };
+    let link = match (&given_link, &planned) {
+        (None, Some(planned)) => session.plans().link_to(planned).await?,
+        _ => given_link.clone(),
+    };
     let keeper = chosen.as_ref().filter(|view| session.may_write(&view.stable) && game.book.can_save_plans());
+    let keeper = keeper.map(|view| (view, &saving));
     let answer = match planned.as_ref().map(|planned| (&planned.game, &planned.answer)) {
-        Some((game, Ok(plans))) => found(game, plans, &form, keeper.map(|view| (view, &saving))),
-        Some((game, Err(unreachable))) => dead_end(game, unreachable, &form, chosen.as_ref()),
+        Some((game, Ok(plans))) => {
+            // Another search finds a proven plan again, and sees what has changed in the stable since.
+            let is_pinned = given_link.is_some() || plans.iter().any(|plan| !plan.is_optimal());
+            Found { game, form: &form, keeper, link: link.as_deref(), is_pinned }.show(plans)
+        }
+        Some((game, Err(unreachable))) => {
+            let kept = openings::kept_animals(session, unreachable).await?;
+            dead_end(game, unreachable, &form, chosen.as_ref(), &kept)
+        }
         None if form.is_sound() => invitation(&game, &form),
         None => empty("The form has a mistake", html! { "Mend it, and ask again." }),
     };
@@ -108,7 +139,7 @@ async fn page(session: &Session, mut form: Form, saving: Form) -> Answer {
 }
 
 /// The address of the answer to a slightly different request.
-fn asking(form: &Form, changes: &[(&str, &str)]) -> String {
+pub(super) fn asking(form: &Form, changes: &[(&str, &str)]) -> String {
     form.address("/plan", changes) + "#answer"
 }
 
@@ -130,74 +161,81 @@ fn invitation(game: &Game, form: &Form) -> Markup {
     empty(&format!("What do you want to {}?", book.verb_to_breed()), advice)
 }
 
-fn found(game: &Game, plans: &[Plan], form: &Form, keeper: Option<(&StableView, &Form)>) -> Markup {
-    html! {
-        @for (index, plan) in plans.iter().enumerate() {
-            @if index == 0 {
-                (one_plan(game, plan, index, form, keeper))
-            } @else {
-                details.alternative {
-                    summary { "Plan " (index + 1) ". " (plan.summary(&game.book)) }
-                    .stack { (one_plan(game, plan, index, form, keeper)) }
+/// An answer that has plans.
+struct Found<'a> {
+    game: &'a Game,
+    form: &'a Form,
+    /// The stable to which they can be saved, and the form that does it.
+    keeper: Option<(&'a StableView, &'a Form)>,
+    link: Option<&'a str>,
+    /// Whether the page's own address and its saving go by the link.
+    is_pinned: bool,
+}
+
+impl Found<'_> {
+    fn show(&self, plans: &[Plan]) -> Markup {
+        html! {
+            @for (index, plan) in plans.iter().enumerate() {
+                @if index == 0 { (self.one_plan(plan, true)) } @else {
+                    details.alternative {
+                        summary { "Plan " (index + 1) ". " (plan.summary(&self.game.book)) }
+                        .stack { (self.one_plan(plan, false)) }
+                    }
                 }
             }
         }
     }
-}
 
-fn one_plan(
-    game: &Game,
-    plan: &Plan,
-    index: usize,
-    form: &Form,
-    keeper: Option<(&StableView, &Form)>,
-) -> Markup {
-    html! {
-        section.card {
-            (plan_view::overview(game, plan))
-            @if plan.steps.is_empty() && index == 0 {
-                p {
-                    "It takes no breeding. "
-                    a href=(asking(form, &[("fresh", "on")])) { "Breed one all the same" } "."
+    fn further_actions(&self, plan: &Plan) -> Markup {
+        let form = self.form;
+        html! {
+            @if plan.steps.is_empty() {
+                p { "It takes no breeding. " a href=(asking(form, &[("fresh", "on")])) { "Breed one all the same" } "." }
+            }
+            p.actions {
+                @if !plan.is_optimal() && may_gain_from_time(&self.game.book, plan) { (longer_search(form)) }
+                @if form.has(FOUND_PLAN) { a.button.small href=(asking(form, &[])) { "Search again" } }
+                @if let Some(link) = self.link {
+                    a.button.small href=(asking(form, &[(FOUND_PLAN, link)])) data-own-address[self.is_pinned] {
+                        "Link to this plan"
+                    }
                 }
             }
-            @if !plan.is_optimal() && index == 0 && may_gain_from_time(&game.book, plan) { p.actions { (longer_search(form)) } }
-            (plan_view::picture(game, plan))
-            @if let Some((view, saving)) = keeper {
-                form.fields.keep method="post" action=(form.address("/plan", &[])) {
-                    (once()) (hidden("plan", &plan_fingerprint(game, plan)))
-                    @if index == 0 {
-                        (saving.field("name", "Name for this plan").placeholder("Optional").text())
-                    }
+        }
+    }
+
+    fn saving(&self, plan: &Plan, is_first: bool) -> Markup {
+        html! {
+            @if let Some((view, saving)) = self.keeper {
+                form.fields.keep method="post" action=(self.form.address("/plan", &[])) {
+                    (once()) (hidden("plan", &plan_fingerprint(self.game, plan)))
+                    @if let Some(link) = self.link.filter(|_| self.is_pinned) { (hidden(FOUND_PLAN, link)) }
+                    @if is_first { (saving.field("name", "Name for this plan").placeholder("Optional").text()) }
                     button.primary { "Save to " (view.stable.name) }
                 }
-            } @else if game.book.can_save_plans() && index == 0 {
-                p.aside {
-                    "Plan from " a href="/stables" { "a stable of yours" } " to save it and tick it off."
-                }
+            } @else if self.game.book.can_save_plans() && is_first {
+                p.aside { "Plan from " a href="/stables" { "a stable of yours" } " to save it and tick it off." }
             }
         }
-        (plan_view::catches(game, &plan.catches(), "Catches"))
-        (plan_view::steps(game, plan, for_result(&game.book, plan), |_| ("open", html! {}), html! {}))
     }
-}
 
-/// The address of the same request with one opening taken, where the form can say it.
-fn opened(game: &Game, opening: &Opening, form: &Form, stable: Option<&StableView>) -> Option<String> {
-    let book = &game.book;
-    let changes = match opening {
-        Opening::Habitats(more) => {
-            let is_ticked = form.has("habitats") || form.has("nowhere");
-            let inherited = stable.and_then(StableView::habitats).filter(|_| !is_ticked).unwrap_or_default();
-            let ticked = form.all("habitats").filter(|_| !form.has("nowhere"));
-            let all = inherited.iter().chain(more).map(|&habitat| book[habitat].as_str()).chain(ticked);
-            all.map(|name| ("habitats", name)).chain([("nowhere", "")]).collect()
+    /// A long plan has its steps first, since those are what a player follows.
+    fn one_plan(&self, plan: &Plan, is_first: bool) -> Markup {
+        let game = self.game;
+        let steps =
+            steps::card(game, plan, for_result(&game.book, plan), |_| (Standing::Open, html! {}), html! {});
+        let catches = plan_view::catches(game, &plan.catches(), "Catches");
+        let picture = plan_view::picture(game, plan);
+        html! {
+            section.card {
+                (plan_view::overview(game, plan))
+                @if is_first { (self.further_actions(plan)) }
+                @if !steps::is_long(plan) { (picture) }
+                (self.saving(plan, is_first))
+            }
+            @if steps::is_long(plan) { (steps) (catches) (card("The whole tree", picture)) } @else { (catches) (steps) }
         }
-        Opening::Edition(edition) => vec![("edition", book[*edition].as_str())],
-        Opening::Link => vec![("link", "on")],
-        Opening::Obtain(_) | Opening::Release(_) | Opening::Allow(_) => return None,
-    };
-    Some(asking(form, &changes))
+    }
 }
 
 /// Where parents live on, a plan stays above its bound however long the search is.
@@ -211,17 +249,22 @@ fn longer_search(form: &Form) -> Markup {
     html! { a.button href=(asking(form, &[("timeLimitMs", &longest)])) { "Search for longer" } }
 }
 
-fn dead_end(game: &Game, unreachable: &Unreachable, form: &Form, stable: Option<&StableView>) -> Markup {
+fn dead_end(
+    game: &Game,
+    unreachable: &Unreachable,
+    form: &Form,
+    stable: Option<&StableView>,
+    kept: &[Animal],
+) -> Markup {
     html! {
         section.card {
-            h2 {
-                @if unreachable.proven { "There is no way to it yet" } @else { "No plan was found in time" }
+            h2 { @if unreachable.proven { "There is no way to it yet" } @else { "No plan was found in time" }
             }
             p { (sentence(&unreachable.reason)) }
             p.actions {
                 @for opening in &unreachable.openings {
-                    @if let Some(address) = opened(game, opening, form, stable) {
-                        a.button href=(address) { (capitalised(&opening.describe(&game.book))) }
+                    a.button href=(openings::address(game, opening, form, stable, kept)) {
+                        (capitalised(&opening.describe(&game.book)))
                     }
                 }
                 @if !unreachable.proven { (longer_search(form)) }

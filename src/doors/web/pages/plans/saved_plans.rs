@@ -5,9 +5,11 @@ use axum::extract::Path;
 use maud::{Markup, html};
 
 use super::plan_view;
+use super::steps::{self, Standing};
 use crate::app::plans::{IfNeeded, SeenVersion};
 use crate::app::{SavedPlan, Session};
 use crate::domain::names::sentence;
+use crate::doors::web::done::Done;
 use crate::doors::web::form::{Form, Posted, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Page, Section, see_other};
@@ -62,19 +64,23 @@ pub async fn act(
             .map(|_| format!("{here}#step-{step}")),
         (_, Some("undo")) => {
             let birth = form.raw("birth").to_owned();
-            form.attempt(session.births().undo(&birth, IfNeeded::Proceed)).await?.map(|_| here)
+            form.attempt(session.births().undo(&birth, IfNeeded::Proceed))
+                .await?
+                .map(|_| Done::Undone.at(&here))
         }
         (_, Some("uncatch")) => {
             let animal = form.raw("animal").to_owned();
             form.attempt(session.animals().remove(animal.as_str().into(), IfNeeded::Refuse))
                 .await?
-                .map(|_| here)
+                .map(|_| Done::CatchUndone.at(&here))
         }
-        (_, Some("replan")) => form.attempt(session.plans().replan(&id)).await?.map(|_| here),
+        (_, Some("replan")) => {
+            form.attempt(session.plans().replan(&id)).await?.map(|_| Done::Replanned.at(&here))
+        }
         (_, Some("delete")) => form
             .attempt(session.plans().delete_saved(&id))
             .await?
-            .map(|_| links::stable_tab(&saved.stable, "plans")),
+            .map(|_| Done::PlanDeleted.at(&links::stable_tab(&saved.stable, "plans"))),
         _ => {
             form.reject("action", "the form needs a step, or the action undo, uncatch, replan or delete");
             None
@@ -144,20 +150,20 @@ fn tick_form(saved: &SavedPlan, number: usize) -> Markup {
     }
 }
 
-/// The class of a step, and what is shown under its instructions.
+/// How a step stands, and what is shown under its instructions.
 fn step_standing(
     saved: &SavedPlan,
     all_plans: &[SavedPlan],
     position: usize,
     may_write: bool,
-) -> (&'static str, Markup) {
+) -> (Standing, Markup) {
     let progress = &saved.progress;
     let number = position + 1;
     if progress.is_open(position) {
         return match progress.number_to_tick() == Some(number) {
-            true => ("next", html! { @if may_write { (tick_form(saved, number)) } }),
+            true => (Standing::Next, html! { @if may_write { (tick_form(saved, number)) } }),
             false => (
-                "open",
+                Standing::Open,
                 html! {
                     @if may_write && progress.current.hatching.is_some() { p.actions { (hatch_link(saved, position)) } }
                 },
@@ -177,7 +183,7 @@ fn step_standing(
             }
         }
     };
-    ("done", report)
+    (Standing::Done, report)
 }
 
 /// For the results that are not bred: the form that ticks them off, and those that take a tick back.
@@ -232,7 +238,7 @@ async fn page(session: Session, id: &str, form: &Form) -> Answer {
             }
         }
         (notices(&saved.warnings))
-        (plan_view::steps(game, plan, progress.last_instructions(&game.book), |position| step_standing(&saved, &all_plans, position, may_write), ending))
+        (steps::card(game, plan, progress.last_instructions(&game.book), |position| step_standing(&saved, &all_plans, position, may_write), ending))
         @if !progress.is_done() { (plan_view::catches(game, &progress.catches_left(), "Still to catch")) }
         section.card { (plan_view::overview(game, &saved.plan.plan)) (plan_view::picture(game, plan)) }
     };

@@ -7,7 +7,8 @@ use crate::app::animals::add::DefaultLevel;
 use crate::app::{Error, LifeEdit, NewAnimal};
 use crate::domain::formats::roster;
 
-use crate::domain::names::with_article;
+use crate::domain::game::Rulebook;
+use crate::domain::names::{list, with_article};
 use crate::domain::stable::{Animal, Sex, Status};
 use crate::doors::web::field::stat_fields;
 use crate::doors::web::form::{Form, Posted, once};
@@ -19,11 +20,26 @@ use crate::doors::web::parts::{sexes, skills_label};
 const RARER: [&str; 13] =
     ["hp", "mp", "atk", "def", "agl", "int", "tag", "sire", "dam", "skills", "born", "caste", "enclosure"];
 
+/// A creature of unknown sex never breeds, so a blank is the only sex that its castes have, or else a mistake.
+fn sex_of(book: &Rulebook, form: &mut Form) -> Sex {
+    let species = book.names.species.get(form.raw("species"));
+    let needs_sex = book.has_castes() && !book.has_real_animals() && !form.has("sex") && !form.has("caste");
+    match species.filter(|_| needs_sex).map(|species| book[species].sexes_of_castes()).as_deref() {
+        Some(&[only]) => return only,
+        Some(several) => form.reject(
+            "sex",
+            format!("this species is {}; choose one", list(several.iter().map(|sex| sex.as_str()), "or")),
+        ),
+        None => {}
+    }
+    form.sex("sex").unwrap_or(Sex::Unknown)
+}
+
 async fn one_animal(visit: &Visit, form: &mut Form) -> Result<NewAnimal, Failure> {
     let [sire, dam] = visit.parent_tags(form).await?;
     Ok(NewAnimal {
         species: form.raw("species").into(),
-        sex: form.sex("sex").unwrap_or(Sex::Unknown),
+        sex: sex_of(visit.book(), form),
         tag: form.text("tag"),
         name: form.text("name"),
         level: form.number("level"),
@@ -119,7 +135,10 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
             @if book.own_species { (species.hint(species_hint).text()) } @else { (species.text()) }
             @if book.has_two_sexes() {
                 (sex.required().select(sexes(book, "Choose")))
-            } @else if book.has_sexes() {
+            } @else if book.has_castes() && !book.has_real_animals() {
+                (sex.select(sexes(book, "Choose").into_iter().chain([(Sex::Unknown.as_str(), "Unknown".into())])))
+            }
+            @else if book.has_sexes() {
                 (sex.select(sexes(book, "Unknown")))
             }
             @if book.counts_eggs() { (skills) }
@@ -131,7 +150,7 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
         (form.more("Tag, parents and more", &rarer_names, rarer))
     };
     let hint = format!("One a line, or with commas between them. {}", list_hint(book));
-    let list =
+    let many =
         html! { (form.field("animals", "List").hint(&hint).required().lines(6)) button { "Add them all" } };
     html! {
         section.card {
@@ -140,7 +159,7 @@ pub fn form(visit: &Visit, form: &Form, has_focus: bool) -> Markup {
             @if !book.has_castes() {
                 form method="post" action=(links::stable(&visit.view)) {
                     (once())
-                    (form.more("Many at once", &["animals"], list))
+                    (form.more("Many at once", &["animals"], many))
                 }
             }
         }

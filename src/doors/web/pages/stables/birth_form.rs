@@ -21,16 +21,16 @@ pub fn order(book: &Rulebook, asked: &Form, form: &mut Form) -> BirthOrder {
     let sex = form.sex("sex");
     let order = BirthOrder {
         levels: [form.number("baseLevel"), form.number("mateLevel")],
-        link: asked.has("link"),
+        link: asked.flag("link"),
         tag: form.text("tag"),
         name: form.text("name"),
         born: form.text("born"),
         pick: form.text("pick"),
         ..BirthOrder::default()
     };
-    if !book.counts_eggs() || form.has("simulate") {
+    if !book.counts_eggs() || form.flag("simulate") {
         let skills = (book.has_chosen_skills() && form.has("skills")).then(|| form.skills(book));
-        return BirthOrder { sex, skills, boost: asked.has("boost"), ..order };
+        return BirthOrder { sex, skills, boost: asked.flag("boost"), ..order };
     }
     if sex.is_none() && book.has_sexes() && form.is_sound() {
         form.reject("sex", "say which sex it hatched as, or simulate an egg");
@@ -54,7 +54,7 @@ pub fn odds(visit: &Visit, pairing: &Pairing, asked: &mut Form) -> Result<Markup
         max_other_skills: asked.number("maxOtherSkills"),
         sex: asked.sex("sex"),
         min_stats: asked.stats(),
-        boost: asked.has("boost"),
+        boost: asked.flag("boost"),
     };
     let is_asked = !query.skills.is_empty()
         || query.max_other_skills.is_some()

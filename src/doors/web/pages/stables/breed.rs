@@ -67,15 +67,15 @@ async fn page(visit: &Visit, asked: &mut Form, form: &Form, parents: [Option<Ani
     let active = active.map(|(_, animal)| animal);
     let book = visit.book();
     let mut query = if !book.has_castes() {
-        query!("stables/breedable", stable = visit.literal(), link = literal(asked.has("link")))
+        query!("stables/breedable", stable = visit.literal(), link = literal(asked.flag("link")))
     } else {
         query!("stables/stable", stable = visit.literal())
     };
     let answer = match &parents {
         [Some(base), Some(mate)] => {
             let [a, b] = [base, mate].map(|parent| literal(parent.id.to_string()));
-            query = query!("stables/pairing", base = a, mate = b, link = literal(asked.has("link")));
-            let pairing = session.pedigrees().pairing([base, mate], asked.has("link")).await?;
+            query = query!("stables/pairing", base = a, mate = b, link = literal(asked.flag("link")));
+            let pairing = session.pedigrees().pairing([base, mate], asked.flag("link")).await?;
             let trial = trial(visit, [base, mate], &pairing, form.is_sound()).await?;
             let odds = birth_form::odds(visit, &pairing, asked)?;
             let record = birth_form::show(visit, asked, form, base, Some((mate, &pairing)));
@@ -185,7 +185,7 @@ async fn trial(
 async fn breedable(visit: &Visit, asked: &Form) -> app::Result<Markup> {
     let session = &visit.session;
     let view = &visit.view;
-    let (animals, options) = match session.plans().breedable(view, asked.has("link")).await {
+    let (animals, options) = match session.plans().breedable(view, asked.flag("link")).await {
         Err(refusal @ app::Error::Refused(_)) => {
             return Ok(empty("Choose two parents", html! { (sentence(&refusal.to_string())) }));
         }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::Visit;
-use crate::app::{EventFilter, Window};
+use super::{Visit, climate};
+use crate::app::{self, EventFilter, Window};
 use crate::domain::game::{DAYS_PER_YEAR, Game};
-use crate::domain::ids::{AnimalId, EventId};
+use crate::domain::ids::{AnimalId, BirthId, BroodId, EventId};
 use crate::domain::names::counted;
 use crate::domain::stable::{Animal, Brood, Event, EventKind};
+use crate::doors::web::done::Done;
 use crate::doors::web::form::{Form, Posted, once};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Failure, see_other};
@@ -17,12 +18,24 @@ use crate::doors::web::parts::{animal_link, capitalised, card, done, empty, page
 use crate::doors::web::query::{literal, query};
 
 const PAGE_SIZE: u32 = 50;
+/// Of one birth in the chronicle.
+const NAMED_YOUNG: usize = 4;
+
+fn usual_form() -> Form {
+    Form::blank().with("days", DAYS_PER_YEAR)
+}
 
 pub async fn show(visit: Visit, asked: Form) -> Answer {
-    page(&visit, &asked, &Form::blank().with("days", DAYS_PER_YEAR)).await
+    page(&visit, &asked, &usual_form(), &Form::default()).await
 }
 
 pub async fn advance(visit: Visit, Posted(mut form): Posted) -> Answer {
+    if form.raw("action") == climate::ACTION {
+        return match climate::set(&visit, &mut form).await? {
+            Some(()) => see_other(&Done::Saved.at(&links::stable_tab(&visit.view, "days"))),
+            None => page(&visit, &Form::default(), &usual_form(), &form).await,
+        };
+    }
     let days = form.number("days");
     let seed = form.number("seed");
     let key = form.key();
@@ -33,7 +46,7 @@ pub async fn advance(visit: Visit, Posted(mut form): Posted) -> Answer {
     let Some(simulated) =
         form.attempt(studbooks.simulate(&visit.view, days.unwrap_or(0), seed, key.as_deref())).await?
     else {
-        return page(&visit, &Form::default(), &form).await;
+        return page(&visit, &Form::default(), &form, &Form::default()).await;
     };
     let counts = simulated
         .headcount
@@ -42,7 +55,7 @@ pub async fn advance(visit: Visit, Posted(mut form): Posted) -> Answer {
     see_other(&links::with(&links::stable_tab(&simulated.stable, "days"), counts))
 }
 
-async fn page(visit: &Visit, asked: &Form, form: &Form) -> Answer {
+async fn page(visit: &Visit, asked: &Form, form: &Form, heating: &Form) -> Answer {
     let session = &visit.session;
     let view = &visit.view;
     if !visit.book().passes_days() {
@@ -59,6 +72,7 @@ async fn page(visit: &Visit, asked: &Form, form: &Form) -> Answer {
     let named = events.items.iter().flat_map(|event| [Some(event.animal), event.other]).flatten();
     let named = Vec::from_iter(named.chain(broods.items.iter().map(|brood| brood.carrier)));
     let animals = visit.animals(named).await?;
+    let newborn = newborn(visit, &events.items).await?;
     let path = links::stable_tab(view, "days");
     let older = events.items.first().filter(|_| events.has_previous);
     let older = older.map(|event| links::with(&path, [("before", format!("{}.{}", event.day, event.id))]));
@@ -87,6 +101,7 @@ async fn page(visit: &Visit, asked: &Form, form: &Form) -> Answer {
             }
             @if may_advance { form method="post" action=(path) { (once()) (form.around(fields)) } }
         }
+        (climate::card(visit, heating))
         @if !broods.items.is_empty() {
             @let title = counted(broods.total, "brood", "broods") + " under way";
             (card(&title, brood_table(&view.game, &broods.items, &animals)))
@@ -95,14 +110,14 @@ async fn page(visit: &Visit, asked: &Form, form: &Form) -> Answer {
             (empty("Nothing has happened yet", html! { "Add a male and a female, and let a year pass." }))
         } @else if !events.items.is_empty() {
             (card("Chronicle", html! {
-                (event_table(&events.items, &animals))
+                (event_table(&events.items, &animals, &newborn))
                 (pager("Pages", [("← Latest", before.map(|_| path.clone())), ("Older →", older)]))
             }))
         }
     };
     let before = literal(before.map(|(day, id)| format!("{day}.{id}")));
     let query = query!("stables/days", stable = visit.literal(), size = literal(PAGE_SIZE), before = before);
-    visit.page("days", content).await?.form(form).answer(query)
+    visit.page("days", content).await?.form(form).form(heating).answer(query)
 }
 
 fn who(animals: &HashMap<AnimalId, Animal>, id: AnimalId) -> Markup {
@@ -127,16 +142,46 @@ fn brood_table(game: &Game, broods: &[Brood], animals: &HashMap<AnimalId, Animal
     table("Broods", &["Carrier", "Young", "State", "Due on day"], rows)
 }
 
-fn event_table(events: &[Event], animals: &HashMap<AnimalId, Animal>) -> Markup {
+fn is_birth(event: &Event) -> bool {
+    matches!(event.kind, EventKind::GaveBirth | EventKind::Hatched)
+}
+
+/// The young of each brood that is born in these events.
+async fn newborn(visit: &Visit, events: &[Event]) -> app::Result<HashMap<BroodId, Vec<Animal>>> {
+    let ids = Vec::from_iter(events.iter().filter(|event| is_birth(event)).filter_map(|event| event.brood));
+    let broods = visit.session.births().broods_with_ids(&ids).await?;
+    let brood_of: HashMap<BirthId, BroodId> =
+        broods.iter().filter_map(|brood| Some((brood.birth?, brood.id))).collect();
+    let mut newborn: HashMap<BroodId, Vec<Animal>> = HashMap::new();
+    for child in visit.session.animals().offspring(&Vec::from_iter(brood_of.keys().copied())).await? {
+        if let Some(&brood) = child.birth.and_then(|birth| brood_of.get(&birth)) {
+            newborn.entry(brood).or_default().push(child);
+        }
+    }
+    Ok(newborn)
+}
+
+fn event_table(
+    events: &[Event],
+    animals: &HashMap<AnimalId, Animal>,
+    newborn: &HashMap<BroodId, Vec<Animal>>,
+) -> Markup {
     let rows = html! {
         @for event in events.iter().rev() {
-            @let is_birth = matches!(event.kind, EventKind::GaveBirth | EventKind::Hatched);
+            @let has_shrivelled = animals.get(&event.animal).is_some_and(|mother| event.is_shrivelling(mother));
+            @let young = event.brood.filter(|_| is_birth(event)).and_then(|brood| newborn.get(&brood));
             tr {
                 td { (event.day) }
                 td { (who(animals, event.animal)) }
                 td {
-                    span.badge.good[is_birth] { (event.kind.as_str()) }
+                    span.badge.good[is_birth(event)] {
+                        @if has_shrivelled { "shrivelled" } @else { (event.kind.as_str()) }
+                    }
                     @if let Some(count) = event.count { " × " (count) }
+                    @if let Some(young) = young {
+                        @for child in young.iter().take(NAMED_YOUNG) { " " (animal_link(child)) }
+                        @if young.len() > NAMED_YOUNG { " and " (young.len() - NAMED_YOUNG) " more" }
+                    }
                 }
                 td { @if let Some(other) = event.other { (who(animals, other)) } }
             }

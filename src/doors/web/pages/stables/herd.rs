@@ -84,11 +84,6 @@ pub async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer {
     let added = visit.animals(Vec::from_iter(asked.raw("added").parse().ok())).await?.into_values().next();
     let adding = add::prefilled(visit, adding, added.as_ref());
     let content = html! {
-        @match asked.raw("done") {
-            "removed" => (done(html! { "It has been removed." })),
-            "undone" => (done(html! { "The birth is undone." })),
-            _ => {},
-        }
         @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) @if let Some(more) = more_added { " and " (more) " more" } })) }
         @if visit.may_write() {
             (add::form(visit, &adding, adding.is_sound() && (is_empty || added.is_some())))
@@ -145,8 +140,7 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
     };
     let turn = |to: &str, from: &str, row: Option<&(AnimalCursor, Animal)>| {
         row.map(|row| {
-            asked.address(&path, &[(to, &row.0.to_string()), (from, ""), ("added", ""), ("done", "")])
-                + "#animals"
+            asked.address(&path, &[(to, &row.0.to_string()), (from, ""), ("added", "")]) + "#animals"
         })
     };
     html! {
@@ -181,14 +175,8 @@ fn rows(visit: &Visit, asked: &Form, page: &Animals) -> Markup {
         let direction = if asked.has("descending") { "descending" } else { "ascending" };
         let direction = (asked.raw("sort") == sort).then_some(direction);
         let descending = if direction == Some("ascending") { "on" } else { "" };
-        let changes = [
-            ("sort", sort),
-            ("descending", descending),
-            ("after", ""),
-            ("before", ""),
-            ("added", ""),
-            ("done", ""),
-        ];
+        let changes =
+            [("sort", sort), ("descending", descending), ("after", ""), ("before", ""), ("added", "")];
         let address = asked.address(&links::stable(&visit.view), &changes) + "#animals";
         html! { th scope="col" aria-sort=[direction] { a href=(address) { (label) } } }
     };

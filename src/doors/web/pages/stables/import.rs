@@ -181,7 +181,7 @@ pub async fn upload(visit: Visit, headers: HeaderMap, upload: Multipart) -> Answ
             "month-first" => Some(DateOrder::MonthFirst),
             _ => None,
         }),
-        hermaphrodites: form.has("hermaphrodites"),
+        hermaphrodites: form.flag("hermaphrodites"),
         sheet: form.text("sheet"),
         encoding: form
             .parsed("encoding", "one of the listed encodings", |text| text.parse().ok())

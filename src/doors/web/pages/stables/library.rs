@@ -22,7 +22,7 @@ pub async fn show(visit: Visit, mut asked: Form) -> Answer {
     let plans = visit.session.plans();
     let objective = plan_form::objective(&mut asked, &game.book);
     let cheapest =
-        asked.attempt(plans.cheapest_new(view, CHEAPEST_SHOWN, !asked.has("bred"), objective)).await?;
+        asked.attempt(plans.cheapest_new(view, CHEAPEST_SHOWN, !asked.flag("bred"), objective)).await?;
     let [had, missing] = had_and_missing(&game.book, &plans.library(view).await?);
     let fields = html! {
         .fields {

@@ -31,7 +31,7 @@ pub fn order(form: &mut Form) -> BirthOrder {
         ..BirthOrder::default()
     };
     let first_sex = form.sex("sex");
-    if form.has("simulate") {
+    if form.flag("simulate") {
         return BirthOrder { sex: first_sex, ..order };
     }
     let mut observed = Observed::of_sex(first_sex.unwrap_or(Sex::Unknown));

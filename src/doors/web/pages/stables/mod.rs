@@ -3,6 +3,7 @@
 pub mod add;
 mod birth_form;
 pub mod breed;
+mod climate;
 pub mod days;
 pub mod diversity;
 pub mod herd;

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::Visit;
 use crate::app::StableSettings;
 use crate::app::stables::sources::{Sources, TickedSources};
+use crate::doors::web::done::Done;
 use crate::doors::web::form::{Form, Posted, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, see_other};
@@ -62,7 +63,7 @@ pub async fn submit(visit: Visit, Posted(mut form): Posted) -> Answer {
         }
         "delete" => {
             session.stables().delete(id.into()).await?;
-            see_other("/stables")
+            see_other(&Done::StableDeleted.at("/stables"))
         }
         _ => {
             let mut submission = FIELDS.compare(&form, &stored);
@@ -75,6 +76,7 @@ pub async fn submit(visit: Visit, Posted(mut form): Posted) -> Answer {
                 population_limit: submission.number("populationLimit"),
                 farm_size: submission.is_changed("farmSize").then(|| submission.form.number("farmSize")),
                 sources: ticked_sources(&submission),
+                temperatures: Vec::new(),
             };
             match submission.form.attempt(session.stables().update(id.into(), settings)).await? {
                 Some(_) => see_other(&saved),

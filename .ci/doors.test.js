@@ -17,7 +17,7 @@ test("GraphiQL opens with the examples and runs one", async (t) => {
   await page.goto("/playground");
   await page.locator(".graphiql-execute-button").click();
   await page.locator(".result-window").getByText("Breed Blizzardy (base) with Vampirus").waitFor();
-  assert.equal(await page.locator(".graphiql-tab").count(), 9);
+  assert.equal(await page.locator(".graphiql-tab").count(), 11);
   assert.deepEqual(errors, []);
 });
 

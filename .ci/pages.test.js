@@ -71,10 +71,10 @@ test("the planner keeps its state in the address, and its picture pans, zooms an
   await audit("planner-mistake", 422);
   await submit({ Skills: "" }, "Find the plan");
   assert.equal(new URL(page.url()).search, "?game=dwm2&target=RainHawk&edition=Cobi");
-  await shows("Proven cheapest Expected battles");
+  await shows("Proven cheapest In Cobi Expected battles");
   assert.equal((await audit("plan-by-effort")).plan.plans[0].optimal, true);
   await submit({ "Aim for": "steps" }, "Find the plan");
-  await shows("Proven cheapest Cost 5 Expected battles 30 Breeds 2 Catches 3");
+  await shows("Proven cheapest In Cobi Cost 5 Expected battles 30 Breeds 2 Catches 3");
   await shows("Breed Blizzardy (base) with Vampirus (mate)");
   assert.equal((await audit("plan")).plan.plans[0].cost, 5);
 

@@ -28,7 +28,16 @@ export async function seriousFindings(page) {
  * @param {import("playwright-core").BrowserContextOptions} browser
  */
 export async function openSite(t, options = [], browser = {}) {
-  const { address, run } = await serve(t, options);
+  return visit(t, await serve(t, options), browser);
+}
+
+/**
+ * Another browser on a server.
+ * @param {import("./support.js").TestContext} t
+ * @param {Awaited<ReturnType<typeof serve>>} server
+ * @param {import("playwright-core").BrowserContextOptions} browser
+ */
+export async function visit(t, { address, run }, browser = {}) {
   const { page, errors } = await browse(t, address, browser);
   const main = page.locator("main");
 

@@ -97,7 +97,7 @@ test("a player uploads a save, ticks a gift and picks from the library", { skip:
   const stable = page.url();
   await follow("Import");
   await field("Battery save, CSV or Excel file").setInputFiles(join(reference, "dwm2/save/synthetic-cobi.sav"));
-  await follow("Upload");
+  await follow("Preview");
   await shows("Nothing has changed yet");
   await audit("save-listed");
   await follow("Apply to Farm");
@@ -181,11 +181,12 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   await submit({ Name: "Warren", Game: "studbook" }, "Create the stable");
   await follow("Import");
   await field("CSV or Excel file").setInputFiles(csv("id,sire,dam\nA,B,\nB,A,\n"));
-  await follow("Upload");
+  await follow("Preview");
   assert.match(String(await mistake("CSV or Excel file")), /ine 2/);
   await audit("import-mistake", 422);
   await field("CSV or Excel file").setInputFiles(join(here, "../examples/rabbits.csv"));
-  await follow("Upload");
+  await follow("Preview");
+  await follow("Import it");
   await shows("Added 7");
   await audit("import");
   await follow("See the animals");
@@ -209,7 +210,8 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   await field("CSV or Excel file").setInputFiles(
     csv(`id,sire,dam\n${Array.from({ length: 60 }, (_, n) => `S${n + 10},,\n`).join("")}`),
   );
-  await follow("Upload");
+  await follow("Preview");
+  await follow("Import it");
   await follow("See the animals");
   const tags = () => page.getByRole("rowheader").allTextContents();
   await follow("Tag");
@@ -221,7 +223,7 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   assert.equal((await tags()).at(-1), "#S52");
   await follow("Tag");
   assert.equal((await tags())[0], "#S69");
-  await submit({ "Name has": "ill", "Of the sex": "female" }, "Filter");
+  await submit({ "Tag or name has": "ill", "Of the sex": "female" }, "Filter");
   assert.deepEqual(await tags(), ["#R5"]);
   await follow("My stables");
   await audit("stables");
@@ -284,7 +286,8 @@ test("a studbook's days pass in a copy, and the studbook stays as it is", async 
   await submit({ Name: "Warren", Game: "studbook" }, "Create the stable");
   await follow("Import");
   await field("CSV or Excel file").setInputFiles(join(here, "../examples/rabbits.csv"));
-  await follow("Upload");
+  await follow("Preview");
+  await follow("Import it");
   await follow("Days");
   await shows("a simulation invents births");
   await audit("days-studbook");

@@ -19,13 +19,14 @@ export const withGraphiql = ["--playground-assets", join(here, "node_modules")];
  * Gives the server's address, and a way to run a command on its database.
  * @param {TestContext} t
  * @param {string[]} options
+ * @param {Record<string, string>} variables Of the environment.
  * @returns {Promise<{ address: string, run: (...command: string[]) => string }>}
  */
-export async function serve(t, options = []) {
+export async function serve(t, options = [], variables = {}) {
   const folder = mkdtempSync(join(tmpdir(), "broodbook-"));
   const database = ["--database", `sqlite://${folder}/db`];
   const command = [...database, "serve", "--listen", "127.0.0.1:0", ...options];
-  const server = spawn(binary, command, { stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn(binary, command, { stdio: ["ignore", "pipe", "ignore"], env: { ...process.env, ...variables } });
   t.after(async () => {
     server.kill();
     await once(server, "exit");

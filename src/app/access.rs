@@ -6,8 +6,8 @@ use sha2::{Digest, Sha256};
 
 use super::limits::Quota;
 use super::{App, Code, Error, Result, Session};
-use crate::domain::account::{Account, Role};
-use crate::domain::ids::AccountId;
+use crate::domain::account::{Account, Role, Token};
+use crate::domain::ids::{AccountId, TokenId};
 use crate::domain::stable::Stable;
 
 /// The account that the first migration creates.
@@ -17,9 +17,23 @@ pub(super) const LOCAL_ACCOUNT: AccountId = AccountId::from_u128(0x7000_8000_000
 pub enum Caller {
     /// The command line or the tokenless mode, which act as the local account, an admin.
     Local,
-    Account(Arc<Account>),
+    Account(Arc<Account>, Proof),
     /// Someone who may read games and published stables, and plan.
     Anonymous,
+}
+
+/// How a caller has shown who they are. It is empty for a user of the Discord bot, whom Discord vouches for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Proof {
+    pub token: Option<TokenId>,
+    /// The account of the program that acts for them.
+    pub delegator: Option<AccountId>,
+}
+
+impl From<Token> for Caller {
+    fn from(token: Token) -> Self {
+        Self::Account(Arc::new(token.account), Proof { token: Some(token.id), delegator: None })
+    }
 }
 
 /// A token is random and long, so a fast hash is enough.
@@ -29,9 +43,8 @@ pub(super) fn hash_of(secret: &str) -> String {
 
 impl App {
     /// `None` for a token that is unknown or revoked.
-    pub async fn authenticate(&self, secret: &str) -> Result<Option<Caller>> {
-        let account = self.store.read().await?.token_holder(&hash_of(secret)).await?;
-        Ok(account.map(|account| Caller::Account(Arc::new(account))))
+    pub async fn authenticate(&self, secret: &str) -> Result<Option<Token>> {
+        Ok(self.store.read().await?.token_with_hash(&hash_of(secret)).await?)
     }
 
     /// Whether the tokenless mode is over.
@@ -45,9 +58,25 @@ impl Session {
     pub fn account(&self) -> Option<Account> {
         match &self.caller {
             Caller::Local => Some(Account { id: LOCAL_ACCOUNT, name: "local".into(), role: Role::Admin }),
-            Caller::Account(account) => Some(Account::clone(account)),
+            Caller::Account(account, _) => Some(Account::clone(account)),
             Caller::Anonymous => None,
         }
+    }
+
+    pub fn proof(&self) -> Proof {
+        match self.caller {
+            Caller::Account(_, proof) => proof,
+            Caller::Local | Caller::Anonymous => Proof::default(),
+        }
+    }
+
+    /// Whether the caller is the command line, or on the machine of a server that has no token.
+    pub fn is_tokenless(&self) -> bool {
+        self.caller == Caller::Local
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.acting_as(role).is_ok()
     }
 
     pub fn owns(&self, stable: &Stable) -> bool {
@@ -88,11 +117,17 @@ impl Session {
         let reason = match (self.account(), role) {
             (Some(account), _) if account.role >= role => return Ok(account.id),
             (None, _) => {
-                "this needs a token, sent as \"Authorization: Bearer TOKEN\"; the server's operator makes them"
+                "this needs a token, sent as \"Authorization: Bearer TOKEN\"; the server's operator makes them, or invites you"
             }
             (Some(_), Role::Admin) => "only an admin may do this",
             (Some(_), _) => "only a curator or an admin may do this",
         };
         Err(Error::user(Code::Forbidden, [], reason))
+    }
+}
+
+impl Account {
+    pub fn can_be_deleted(&self) -> bool {
+        self.id != LOCAL_ACCOUNT
     }
 }

@@ -1,5 +1,6 @@
 //! The limits on what a user may ask for. `docs/limits.md` lists them.
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 /// In one `animalsAdd`.
@@ -109,14 +110,34 @@ pub const EXPORTED_ATTRIBUTES: usize = 16_384;
 pub const LARGE_UPLOADS: usize = 4;
 pub const SMALL_UPLOAD_BYTES: usize = 4 << 20;
 
-/// What a member may own. `None` is no limit.
+pub const ENCLOSURES_WITH_TEMPERATURE: usize = 200;
+/// In the degrees of the raws, on which water freezes at 10,000.
+pub const TEMPERATURE: u16 = 60_000;
+
+/// Those that work, where a member makes them for themselves.
+pub const TOKENS_PER_ACCOUNT: usize = 50;
+pub const INVITATION_USES: u32 = 10_000;
+pub const INVITATION_DAYS: u32 = 365;
+/// Those of a whole server that can still be used.
+pub const INVITATIONS: usize = 1_000;
+/// All addresses together may sign up so many times as often as one.
+pub const SIGN_UP_ADDRESSES: NonZeroU32 = NonZeroU32::new(50).expect("it is not 0");
+/// The users of one program.
+pub const DELEGATED_ACCOUNTS: usize = 100_000;
+pub const DELEGATED_ID_BYTES: usize = 200;
+/// An account's data, zipped.
+pub const TAKEOUT_BYTES: u64 = 256 << 20;
+/// Of a whole server.
+pub const SUBSCRIPTIONS: usize = 20_000;
+/// The events that are being worked out for subscribers at once.
+pub const EVENTS: usize = 64;
+
+/// What a member may own, and how many may become members unasked. Of the first two, `None` is no limit.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Quota {
     pub stables: Option<usize>,
     /// In all of their stables, living or not.
     pub animals: Option<usize>,
+    /// How many may join without an invitation, from one address in an hour. `None` is nobody.
+    pub sign_ups: Option<NonZeroU32>,
 }
-
-pub const ENCLOSURES_WITH_TEMPERATURE: usize = 200;
-/// In the degrees of the raws, on which water freezes at 10,000.
-pub const TEMPERATURE: u16 = 60_000;

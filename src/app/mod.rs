@@ -12,22 +12,25 @@ pub mod exports;
 pub mod games;
 pub mod instance;
 pub mod limits;
+pub mod news;
 pub mod pedigrees;
 pub mod plans;
 mod references;
 pub mod saves;
 mod shares;
 pub mod stables;
+mod stamp;
 pub mod studbooks;
 pub mod sync;
 mod uploads;
+pub mod watch;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use self::access::Caller;
+pub use self::access::{Caller, Proof};
 pub use self::accounts::discord::DiscordPlace;
 pub use self::animals::add::{NewAnimal, StatsInput};
 pub use self::animals::edits::AnimalEdit;
@@ -35,8 +38,10 @@ pub use self::animals::life_input::LifeEdit;
 pub use self::births::encounters::{EncounterOrder, Encountered};
 pub use self::births::{BirthOrder, Label, Observed};
 pub use self::error::{Code, Error, Result, UserError};
+pub use self::games::edits::EditOutcome;
 pub use self::games::edits::{EditBasis, GameEdit, read_game_file};
 pub use self::games::record_edits::{Place, SkillEdit, SpeciesEdit};
+pub use self::games::review::{Rules, Trial};
 pub use self::games::rule_edits::{Mother, OffspringRuleEdit, RuleEdit};
 pub use self::games::write::Edited;
 pub use self::instance::backup::{back_up, restore};
@@ -51,12 +56,14 @@ pub use self::plans::{GamePlan, Planned};
 pub use self::references::{AnimalRef, StableRef};
 pub use self::stables::{StableSettings, StableView};
 pub use self::studbooks::{ImportOrder, ImportProgress, ImportReport, inbreeding_of_file};
-pub use self::sync::{Choice, FeedPage, Mirrored, Peer, PulledGame, Pushed, StablePosition, UpstreamStatus};
+pub use self::sync::{
+    Choice, Decision, FeedPage, Mirrored, Peer, PulledGame, Pushed, StablePosition, UpstreamStatus,
+};
 use crate::opaque::Opaque;
 use crate::store::Store;
 pub use crate::store::{
-    AnimalCursor, AnimalFilter, AnimalOrder, Change, DatabaseUrl, EventFilter, Page, Party, Proposal,
-    SortKey, Window,
+    AnimalCursor, AnimalFilter, AnimalOrder, Change, DatabaseUrl, EventFilter, Page, Party, Portion,
+    Proposal, SortKey, Turns, Window,
 };
 
 /// The slug of the game that is meant where none is named.
@@ -74,6 +81,9 @@ pub struct App {
     stable_locks: stables::locks::Locks,
     uploads: uploads::Uploads,
     quota: limits::Quota,
+    sign_ups: Option<accounts::joining::SignUps>,
+    watcher: watch::Watcher,
+    public_stamp: stamp::Cache,
 }
 
 /// The app, as one caller may use it in one request. It knows who calls and what they may do. The work is
@@ -133,6 +143,9 @@ impl App {
             stable_locks: Default::default(),
             uploads: Default::default(),
             quota,
+            sign_ups: quota.sign_ups.map(accounts::joining::SignUps::per_hour),
+            watcher: Default::default(),
+            public_stamp: Default::default(),
         });
         app.install_builtins().await?;
         app.upgrade_stables().await?;
@@ -147,7 +160,8 @@ impl App {
     pub fn session_from(self: &Arc<Self>, caller: Caller, address: Option<IpAddr>) -> Session {
         let party = match &caller {
             Caller::Local => Party::Local,
-            Caller::Account(account) => Party::Account(account.id),
+            // A program has one share for all of its users.
+            Caller::Account(account, proof) => Party::Account(proof.delegator.unwrap_or(account.id)),
             Caller::Anonymous => Party::Anonymous(address),
         };
         Session {

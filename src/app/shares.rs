@@ -21,6 +21,8 @@ pub(super) struct Pools {
     pub exports: Turns,
     /// For large exports, until their files have been sent.
     pub export_files: Turns,
+    pub subscriptions: Turns,
+    pub events: Turns,
 }
 
 impl Pools {
@@ -38,6 +40,8 @@ impl Pools {
             advances: Turns::capped(limits::ADVANCES, limits::ADVANCES_OF_A_CALLER),
             exports: Turns::new(limits::EXPORTS, Portion::Half),
             export_files: Turns::new(limits::EXPORT_FILES, Portion::Half),
+            subscriptions: Turns::new(limits::SUBSCRIPTIONS, Portion::Half),
+            events: Turns::new(limits::EVENTS, Portion::Half),
         }
     }
 }

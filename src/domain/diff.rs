@@ -1,12 +1,15 @@
 //! The records and the outcomes in which two games differ.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use super::breeding::{Pair, Prospect, outcome, prospects};
 use super::deadline::Deadline;
 use super::game::draft::Draft;
 use super::game::{Notes, Rulebook, SpeciesIx};
 use super::game_records::{Difference, Records};
+use super::names::list;
+use super::planner::percent;
 
 pub const MAX_DIFFERING_PAIRS: usize = 1_000_000;
 
@@ -19,6 +22,56 @@ pub struct Diff {
     /// Of the species that both games have, the ordered pairs that give something else.
     pub pairs: Vec<PairOutcomes>,
     pub compared_pairs: usize,
+}
+
+/// A pair that two games differ on, in words.
+#[derive(Debug)]
+pub struct ChangedPair {
+    pub parents: String,
+    pub before: String,
+    pub after: String,
+}
+
+impl ChangedPair {
+    pub fn new([first, second]: [&Rulebook; 2], [before, after]: PairOutcomes) -> Self {
+        Self { parents: parents(first, before), before: yields(first, before), after: yields(second, after) }
+    }
+
+    /// With the plus and the link at which it was compared, unless those are the usual ones.
+    pub fn with_gate(self, pair: Pair) -> Self {
+        let plus = if pair.plus > 0 { format!(" at +{}", pair.plus) } else { String::new() };
+        Self {
+            parents: format!("{}{plus}{}", self.parents, if pair.link { " over the link" } else { "" }),
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for ChangedPair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} → {}", self.parents, self.before, self.after)
+    }
+}
+
+pub fn parents(book: &Rulebook, pair: Pair) -> String {
+    format!("{} + {}", book[pair.base].name, book[pair.mate].name)
+}
+
+fn yields(book: &Rulebook, pair: Pair) -> String {
+    let all = prospects::of_species(book, pair).into_iter().map(|prospect| {
+        let name = prospect.species.map_or("nothing", |species| &book[species].name);
+        match (book.has_castes(), prospect.gestation) {
+            (false, _) => name.to_owned(),
+            (_, None) => format!("{name} ({})", percent(prospect.probability)),
+            (_, Some([least, most])) => format!(
+                "{name} ({}, {} to {} young, {least} to {most} days)",
+                percent(prospect.probability),
+                prospect.litter[0],
+                prospect.litter[1]
+            ),
+        }
+    });
+    Some(list(all, "or")).filter(|text| !text.is_empty()).unwrap_or("no mating".into())
 }
 
 /// The mates that a species of a natural game has rules for.

@@ -31,6 +31,7 @@ id_types! {
     GameId of Game;
     /// Of a whole database, as its peers know it in sync.
     InstanceId of Instance;
+    InvitationId of Invitation;
     ProposalId of Proposal;
     /// Of a part of a game: an edition, a habitat, a family, a skill, a species or a rule.
     RecordId of Record;

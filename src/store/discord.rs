@@ -35,8 +35,7 @@ impl Transaction {
     pub async fn retire_tokens(&mut self, account: AccountId, at: Timestamp) -> Result<()> {
         // The lock makes the second of two calls see the token that the first goes on to add.
         self.run(Sql::with("UPDATE accounts SET role = role WHERE id = $1", values![account])).await?;
-        let forget = "DELETE FROM tokens WHERE account_id = $1 AND revoked_at IS NOT NULL";
-        self.run(Sql::with(forget, values![account])).await?;
+        self.forget_revoked_tokens(account).await?;
         let revoke = "UPDATE tokens SET revoked_at = $2 WHERE account_id = $1";
         self.run(Sql::with(revoke, values![account, at.as_millisecond()])).await
     }

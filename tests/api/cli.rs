@@ -142,7 +142,7 @@ fn a_missing_choice_names_both_flags(database: &Database) {
         ("resolve --game dwm2", "<--mine|--theirs>"),
         ("resolve --mine --theirs", "cannot be used with"),
         ("pull URL --game a --stable b", "cannot be used with"),
-        ("import herd.csv --game a --dry-run", "--stable"),
+        ("import herd.csv --game a --yes", "--stable"),
     ] {
         let (code, _, stderr) = database.run(&arguments.split(' ').collect::<Vec<_>>());
         assert!(code == 2 && stderr.contains(flags), "{arguments}: {stderr}");

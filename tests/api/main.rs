@@ -26,6 +26,7 @@ macro_rules! tests {
 mod animals;
 mod births;
 mod cli;
+mod community;
 mod discord;
 mod editing;
 mod fortress;
@@ -34,6 +35,7 @@ mod http;
 mod kinship;
 mod lineage;
 mod mechanics;
+mod modding;
 mod plans;
 mod reference;
 mod release;
@@ -54,6 +56,7 @@ const GROUPS: &[Group] = &[
     ("keeping", studbooks::keeping::TESTS, BOTH),
     ("kinship", kinship::TESTS, BOTH),
     ("lineage", lineage::TESTS, BOTH),
+    ("modding", modding::TESTS, BOTH),
     ("saves", saves::TESTS, BOTH),
     ("stables", stables::TESTS, BOTH),
     ("story", story::TESTS, BOTH),
@@ -63,6 +66,7 @@ const GROUPS: &[Group] = &[
 fn main() {
     let groups = [
         GROUPS,
+        community::GROUPS,
         discord::GROUPS,
         http::GROUPS,
         mechanics::GROUPS,

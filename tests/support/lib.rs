@@ -6,6 +6,7 @@ mod json;
 mod peers;
 mod saves;
 mod server;
+mod sockets;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -23,6 +24,7 @@ pub use self::json::{Json, all};
 pub use self::peers::{behind_tls, eventually, fake_peer};
 pub use self::saves::battery_save;
 pub use self::server::{Caller, Server};
+pub use self::sockets::Socket;
 
 /// The `broodbook` command that `BROODBOOK_TEST_BINARY` names, or else the one that Cargo has built.
 pub fn binary() -> PathBuf {

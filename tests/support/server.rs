@@ -21,6 +21,8 @@ pub struct Caller {
     pub url: String,
     pub client: Client,
     pub token: Option<String>,
+    /// The user whom a delegating token acts for.
+    pub user: Option<String>,
     log: PathBuf,
 }
 
@@ -43,7 +45,8 @@ impl Server {
         let log = database.path(&format!("{}.log", uuid::Uuid::new_v4()));
         let process = command.stdout(Stdio::piped()).stderr(File::create(&log).unwrap()).spawn().unwrap();
         let client = Client::builder().no_proxy().tls_certs_only([]).timeout(None).build().unwrap();
-        let mut server = Self { process, caller: Caller { url: String::new(), client, token: None, log } };
+        let mut server =
+            Self { process, caller: Caller { url: String::new(), client, token: None, user: None, log } };
         let mut line = String::new();
         BufReader::new(server.process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.trim().strip_prefix("listening on ").unwrap_or_else(|| panic!("{}", server.log()));
@@ -66,6 +69,10 @@ impl Caller {
         Self { token: Some(token.into()), ..self.clone() }
     }
 
+    pub fn for_user(&self, user: &str) -> Self {
+        Self { user: Some(user.into()), ..self.clone() }
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(&self.log).unwrap()
     }
@@ -76,6 +83,7 @@ impl Caller {
 
     pub fn request(&self, method: reqwest::Method, path: &str) -> reqwest::blocking::RequestBuilder {
         let request = self.client.request(method, format!("{}{path}", self.url));
+        let request = self.user.iter().fold(request, |request, user| request.header("broodbook-user", user));
         self.token.iter().fold(request, |request, token| request.bearer_auth(token))
     }
 
@@ -101,6 +109,7 @@ impl Caller {
     pub fn attempt(&self, mutation: &str, input: Value, selection: &str) -> Value {
         let input_type = match mutation {
             "animalRetire" | "animalRestore" | "animalRemove" => "AnimalId".to_owned(),
+            "viewerTokenRevoke" => "TokenRevoke".to_owned(),
             "proposalAccept" | "proposalReject" => "ProposalDecide".to_owned(),
             "savedPlanReplan" | "savedPlanDelete" => "SavedPlanId".to_owned(),
             _ => mutation[..1].to_uppercase() + &mutation[1..],

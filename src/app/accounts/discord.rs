@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{NewToken, issue_token};
+use super::{NewToken, issue_making_room, issue_token};
 use crate::app::{
-    App, Caller, Code, DEFAULT_GAME, Error, Result, Session, StableSettings, StableView, now, subject,
+    App, Caller, Code, DEFAULT_GAME, Error, Proof, Result, Session, StableSettings, StableView, now, subject,
 };
 use crate::domain::account::Role;
 use crate::domain::game::Game;
@@ -50,7 +50,9 @@ impl App {
     /// A session for a Discord user that creates no account. A user who has none yet is anonymous.
     pub async fn discord_visitor(self: &Arc<Self>, user: u64) -> Result<Session> {
         let account = self.store.read().await?.account_named(&account_name(user)).await?;
-        Ok(self.session(account.map_or(Caller::Anonymous, |account| Caller::Account(Arc::new(account)))))
+        Ok(self.session(
+            account.map_or(Caller::Anonymous, |account| Caller::Account(Arc::new(account), Proof::default())),
+        ))
     }
 
     /// A session for a Discord user, whose account is created if there is none.
@@ -62,7 +64,17 @@ impl App {
         let mut db = self.store.write().await?;
         let account = db.ensure_account(&account_name(user), Role::Member).await?;
         db.commit().await?;
-        Ok(self.session(Caller::Account(Arc::new(account))))
+        Ok(self.session(Caller::Account(Arc::new(account), Proof::default())))
+    }
+
+    /// A token for a user whom Discord has just vouched for. It is for the account that the bot knows them by.
+    pub async fn sign_in_with_discord(self: &Arc<Self>, user: u64) -> Result<NewToken> {
+        let session = self.discord_member(user).await?;
+        let account = session.account().ok_or_else(|| Error::Internal("a member has no account".into()))?;
+        let mut db = self.store.write().await?;
+        let issued = issue_making_room(&mut db, account, "signed in with Discord").await?;
+        db.commit().await?;
+        Ok(issued)
     }
 }
 
@@ -112,7 +124,7 @@ impl Discord<'_> {
         db.retire_tokens(id, now()).await?;
         let account = db.accounts(&[id]).await?.pop();
         let account = account.ok_or_else(|| Error::Internal(format!("account {id} is gone")))?;
-        let issued = issue_token(&mut db, account, Some("from Discord".into())).await?;
+        let issued = issue_token(&mut db, account, Some("from Discord".into()), false).await?;
         db.commit().await?;
         Ok(issued)
     }

@@ -1,16 +1,16 @@
-//! A game's history, reverting a change, and the audit and the diff.
+//! A game's history, and reverting a change.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use super::Games;
 use super::write::Authorship;
 use crate::app::error::Mistakes;
 use crate::app::{Change, Code, Edited, Error, Page, Result, Window, limits};
 use crate::domain::account::Role;
-use crate::domain::audit::{Audit, audit};
-use crate::domain::diff::{Diff, MAX_DIFFERING_PAIRS, diff};
+use crate::domain::ids::RecordId;
+
 use crate::domain::game::Game;
-use crate::domain::game_records::{Difference, Edit, order};
+use crate::domain::game_records::{Difference, Edit, RecordKind, order};
 
 /// A key as a user may write it, whatever its case and spacing.
 pub(in crate::app) fn normal_key(text: &str) -> String {
@@ -38,7 +38,7 @@ impl Games<'_> {
         Ok(edits)
     }
 
-    /// Undoes one change by a new one. Its records must still be as it left them.
+    /// Undoes one change by a new one. The fields that it changed must still be as it left them.
     pub async fn revert(&self, game: &str, revision: i32, note: Option<&str>) -> Result<Edited> {
         let usual_note = format!("Reverts revision {revision}");
         let by = Authorship::new(self.acting_as(Role::Curator)?, note.or(Some(&usual_note)))?;
@@ -60,19 +60,25 @@ impl Games<'_> {
         }
 
         let mut mistakes = Mistakes::default();
-        for (_, edit) in &edits {
-            if ![edit.after.as_ref(), edit.before.as_ref()].contains(&write.records.get(&edit.key)) {
-                mistakes.note(
-                    Code::Conflict,
-                    "revision",
-                    format!("the {} has been changed again since revision {revision}", edit.title()),
-                );
-            }
-        }
-        mistakes.check()?;
         let mut records = write.records.clone();
         let order_now = write.records.order();
-        records.apply(edits.into_iter().map(|(id, edit)| Edit { key: edit.key, id, entry: edit.before }));
+        let mut undone = |(id, edit): (Option<RecordId>, Difference)| {
+            let current = write.records.get(&edit.key);
+            let entry = match (&edit.before, current, &edit.after) {
+                _ if [edit.after.as_ref(), edit.before.as_ref()].contains(&current) => {
+                    Some(edit.before.clone())
+                }
+                (Some(before), Some(current), Some(after)) if write.records.id(&edit.key) == id => {
+                    current.merged_with(before, after).map(Some)
+                }
+                _ => None,
+            };
+            let message = || format!("the {} has been changed again since revision {revision}", edit.title());
+            let entry = entry.or_else(|| mistakes.add(Code::Conflict, "revision", message()))?;
+            Some(Edit { key: edit.key, id, entry })
+        };
+        records.apply(edits.into_iter().filter_map(&mut undone));
+        mistakes.check()?;
         records.arrange(&match change.reordered {
             true => order::interleave(&old_order, &order_now),
             false => order::interleave(&order_now, &old_order),
@@ -80,27 +86,25 @@ impl Games<'_> {
         self.commit_records(write, records, None, by).await
     }
 
-    pub async fn audit(&self, game: &Arc<Game>) -> Result<Audit> {
-        let game = game.clone();
-        let audit = self.compute(limits::REVIEW_TIME, move |deadline| audit(&game.book, deadline));
-        audit.await?.ok_or_else(|| Error::user(Code::Limit, [], "the time for the audit ran out"))
-    }
-
-    /// Outcomes are compared at `plus`, the higher of the parents'.
-    pub async fn diff(&self, games: [Arc<Game>; 2], plus: i32, link: bool) -> Result<Diff> {
-        let mut mistakes = Mistakes::default();
-        let plus = mistakes.plus(&games[0].book, plus);
-        if games[0].book.has_castes() != games[1].book.has_castes() {
-            mistakes.note(
-                Code::Invalid,
-                "to",
-                format!("{} and {} are games of different kinds", games[0].slug, games[1].slug),
-            );
-        }
-        mistakes.check()?;
-        let job = move |deadline: &_| diff(games.each_ref().map(|game| &game.book), plus, link, deadline);
-        let too_much =
-            || format!("more than {MAX_DIFFERING_PAIRS} pairs differ, or the time for the diff ran out");
-        self.compute(limits::REVIEW_TIME, job).await?.ok_or_else(|| Error::user(Code::Limit, [], too_much()))
+    /// Newest first: the changes to a species, and to the rules that give it.
+    pub async fn species_history(
+        &self,
+        game: &Game,
+        name: &str,
+        window: Window<i64>,
+    ) -> Result<Page<Change>> {
+        let species =
+            game.book.names.species.find(name).map_err(|unknown| Error::unknown("species", unknown))?;
+        let name = &game.book[species].name;
+        let mut db = self.store().snapshot().await?;
+        let mut edits = db.edits_naming(game.id, &RecordKind::Species.key(name), name).await?;
+        edits.retain(|edit| edit.difference.is_about_species(name));
+        let revisions = Vec::from_iter(
+            BTreeSet::from_iter(edits.iter().map(|edit| edit.revision))
+                .into_iter()
+                .rev()
+                .take(limits::LIST_ITEMS),
+        );
+        Ok(db.changes_among(game.id, &revisions, window).await?)
     }
 }

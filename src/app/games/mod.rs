@@ -5,6 +5,7 @@ pub mod edits;
 pub mod history;
 mod raws;
 pub mod record_edits;
+pub mod review;
 pub mod rule_edits;
 pub mod write;
 

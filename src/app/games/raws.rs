@@ -2,8 +2,8 @@
 
 use super::Games;
 use super::edits::Imported;
-use super::write::Authorship;
-use crate::app::{Code, EditBasis, Error, Result, compute, games};
+use super::write::{Authorship, GameWrite};
+use crate::app::{Code, EditBasis, Error, Result, Trial, compute, games};
 use crate::domain::account::Role;
 use crate::domain::formats::raws::{self, Layer, Raws};
 use crate::domain::game::{Preset, Rulebook};
@@ -18,17 +18,21 @@ pub struct ImportedRaws {
     pub kept: Vec<String>,
 }
 
+/// Raws that are read for a locked game, and not saved yet.
+struct Laid {
+    write: GameWrite,
+    read: Raws,
+    records: Records,
+    layers: Vec<Layer>,
+    losses: Vec<String>,
+    kept: Vec<String>,
+}
+
 impl Games<'_> {
-    /// Lays `new` over the raws that the game has, unless it is to `replace` them. A layer from the same
-    /// source as an earlier one takes that one's place.
-    pub async fn import_raws(
-        &self,
-        basis: &EditBasis,
-        new: Vec<Layer>,
-        replace: bool,
-    ) -> Result<ImportedRaws> {
+    /// Reads `new` over the raws that the game has, unless it is to `replace` them. A layer from the same source as an
+    /// earlier one takes that one's place.
+    async fn lay_raws(&self, basis: &EditBasis, new: Vec<Layer>, replace: bool) -> Result<Laid> {
         let account = self.acting_as(Role::Curator)?;
-        let by = Authorship::new(account, basis.note.as_deref())?;
         let slug = games::checked_slug(&basis.game)?;
         let mut write = self.begin_game(&slug, GameId::generate()).await?;
         write.check_mechanics(&Preset::Natural.into())?;
@@ -83,8 +87,26 @@ impl Games<'_> {
         if let Some(base) = basis.revision {
             write.check_current(&records, base.into(), "baseRevision").await?;
         }
-        write.db.save_layers(write.head.id, &layers).await?;
         let losses = write.losses(&records, account).await?;
+        Ok(Laid { write, read, records, layers, losses, kept })
+    }
+
+    /// What [`Self::import_raws`] would change.
+    pub async fn try_raws(&self, basis: &EditBasis, new: Vec<Layer>, replace: bool) -> Result<Trial> {
+        let Laid { write, read, records, losses, .. } = self.lay_raws(basis, new, replace).await?;
+        Ok(Trial { warnings: [read.warnings, losses].concat(), ..self.trial(write, records).await? })
+    }
+
+    pub async fn import_raws(
+        &self,
+        basis: &EditBasis,
+        new: Vec<Layer>,
+        replace: bool,
+    ) -> Result<ImportedRaws> {
+        let by = Authorship::new(self.acting_as(Role::Curator)?, basis.note.as_deref())?;
+        let Laid { mut write, read, records, layers, losses, kept } =
+            self.lay_raws(basis, new, replace).await?;
+        write.db.save_layers(write.head.id, &layers).await?;
         let change = write.save(&records, by).await?;
         let imported = Imported { edited: self.app.finish_game(write, change).await?, losses };
         Ok(ImportedRaws { imported, is_modern: read.is_modern, warnings: read.warnings, kept })

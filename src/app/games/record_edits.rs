@@ -2,7 +2,7 @@
 
 use super::Games;
 use crate::app::error::Mistakes;
-use crate::app::{Code, EditBasis, Edited, Result, limits};
+use crate::app::{Code, EditBasis, EditOutcome, Result, limits};
 use crate::domain::game::draft::{Name, SkillDraft, SpeciesDraft};
 use crate::domain::game::ranges::MAX_POWER;
 use crate::domain::game::{Caste, Game, Growth, Notes, Power, Rulebook};
@@ -198,7 +198,7 @@ impl Games<'_> {
         basis: &EditBasis,
         like: Option<&str>,
         edit: &SpeciesEdit,
-    ) -> Result<Edited> {
+    ) -> Result<EditOutcome> {
         self.edit_game(basis, |Game { book, .. }, records, mistakes| {
             let name =
                 mistakes.free_name(RecordKind::Species, records, edit.name.as_deref().unwrap_or_default())?;
@@ -233,7 +233,12 @@ impl Games<'_> {
         .await
     }
 
-    pub async fn update_species(&self, basis: &EditBasis, name: &str, edit: &SpeciesEdit) -> Result<Edited> {
+    pub async fn update_species(
+        &self,
+        basis: &EditBasis,
+        name: &str,
+        edit: &SpeciesEdit,
+    ) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             let found =
                 mistakes.record("species", (RecordKind::Species, &game.book.names.species), records, name);
@@ -246,7 +251,7 @@ impl Games<'_> {
     }
 
     /// Removes a species and the rules that name it. Animals keep it, as a retired species.
-    pub async fn remove_species(&self, basis: &EditBasis, name: &str) -> Result<Edited> {
+    pub async fn remove_species(&self, basis: &EditBasis, name: &str) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             mistakes.find("species", &game.book.names.species, name)?;
             records.remove(&[RecordKind::Species.key(name)].into());
@@ -255,7 +260,7 @@ impl Games<'_> {
         .await
     }
 
-    pub async fn add_skill(&self, basis: &EditBasis, edit: &SkillEdit) -> Result<Edited> {
+    pub async fn add_skill(&self, basis: &EditBasis, edit: &SkillEdit) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             let name =
                 mistakes.free_name(RecordKind::Skill, records, edit.name.as_deref().unwrap_or_default())?;
@@ -275,7 +280,7 @@ impl Games<'_> {
         .await
     }
 
-    pub async fn update_skill(&self, basis: &EditBasis, name: &str, edit: &SkillEdit) -> Result<Edited> {
+    pub async fn update_skill(&self, basis: &EditBasis, name: &str, edit: &SkillEdit) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             let found = mistakes.record("skill", (RecordKind::Skill, &game.book.names.skills), records, name);
             let Some(Entry::Skill(skill)) = found else { return None };
@@ -287,7 +292,7 @@ impl Games<'_> {
     }
 
     /// Removes a skill from the game, from its species and from other skills. Animals that know it keep it.
-    pub async fn remove_skill(&self, basis: &EditBasis, name: &str) -> Result<Edited> {
+    pub async fn remove_skill(&self, basis: &EditBasis, name: &str) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             mistakes.find("skill", &game.book.names.skills, name)?;
             records.remove(&[RecordKind::Skill.key(name)].into());

@@ -2,7 +2,7 @@
 
 use super::Games;
 use crate::app::error::Mistakes;
-use crate::app::{Code, EditBasis, Edited, Result};
+use crate::app::{Code, EditBasis, EditOutcome, Result};
 use crate::domain::game::caste_check::{MAX_LITTER, MAX_NUMBER};
 use crate::domain::game::draft::{Name, RuleDraft, SideDraft, Terms};
 use crate::domain::game::{OffspringRule, Preset, Rulebook, SpeciesName};
@@ -160,7 +160,7 @@ impl Mistakes {
 
 impl Games<'_> {
     /// The edit must have both sides and the offspring.
-    pub async fn add_rule(&self, basis: &EditBasis, edit: &RuleEdit) -> Result<Edited> {
+    pub async fn add_rule(&self, basis: &EditBasis, edit: &RuleEdit) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             mistakes.kind_of_rules(&game.book, Preset::Synthesis)?;
             mistakes.put_rule(&game.book, records, None, edit)
@@ -169,7 +169,7 @@ impl Games<'_> {
     }
 
     /// A rule with other sides, another gate or another link is a new one, with a new id.
-    pub async fn update_rule(&self, basis: &EditBasis, rule: &str, edit: &RuleEdit) -> Result<Edited> {
+    pub async fn update_rule(&self, basis: &EditBasis, rule: &str, edit: &RuleEdit) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             let old = mistakes.take_rule(records, rule)?;
             mistakes.put_rule(&game.book, records, Some(old), edit)
@@ -177,7 +177,7 @@ impl Games<'_> {
         .await
     }
 
-    pub async fn remove_rule(&self, basis: &EditBasis, rule: &str) -> Result<Edited> {
+    pub async fn remove_rule(&self, basis: &EditBasis, rule: &str) -> Result<EditOutcome> {
         self.edit_game(basis, |_, records, mistakes| mistakes.take_rule(records, rule).map(drop)).await
     }
 
@@ -188,7 +188,7 @@ impl Games<'_> {
         basis: &EditBasis,
         mother: &Mother,
         edit: impl FnOnce(&Rulebook, &str, &mut Vec<OffspringRule>, &mut Mistakes) -> Option<()>,
-    ) -> Result<Edited> {
+    ) -> Result<EditOutcome> {
         self.edit_game(basis, |game, records, mistakes| {
             mistakes.kind_of_rules(&game.book, Preset::Natural)?;
             let found = mistakes.record(
@@ -220,7 +220,7 @@ impl Games<'_> {
         basis: &EditBasis,
         mother: &Mother,
         edit: &OffspringRuleEdit,
-    ) -> Result<Edited> {
+    ) -> Result<EditOutcome> {
         self.edit_offspring_rules(basis, mother, |book, species, rules, mistakes| {
             mistakes.offspring_rule(book, rules.push_mut(OffspringRule::implicit(species)), edit);
             Some(())
@@ -235,7 +235,7 @@ impl Games<'_> {
         mother: &Mother,
         index: i32,
         edit: &OffspringRuleEdit,
-    ) -> Result<Edited> {
+    ) -> Result<EditOutcome> {
         self.edit_offspring_rules(basis, mother, |book, _, rules, mistakes| {
             let index = mistakes.rule_index(rules, index)?;
             mistakes.offspring_rule(book, &mut rules[index], edit);
@@ -249,7 +249,7 @@ impl Games<'_> {
         basis: &EditBasis,
         mother: &Mother,
         index: i32,
-    ) -> Result<Edited> {
+    ) -> Result<EditOutcome> {
         self.edit_offspring_rules(basis, mother, |_, _, rules, mistakes| {
             rules.remove(mistakes.rule_index(rules, index)?);
             Some(())

@@ -9,7 +9,7 @@ use crate::app::error::Mistakes;
 use crate::app::{App, Code, Error, Result, Session, compute, limits, now};
 use crate::domain::game::draft::Draft;
 use crate::domain::game::{Fault, Game, Mechanics, Rulebook};
-use crate::domain::game_records::{Key, RecordKind, Records, Succession, order};
+use crate::domain::game_records::{Difference, Key, RecordKind, Records, Succession, fields, order};
 use crate::domain::ids::{AccountId, GameId};
 use crate::store::{Change, GameHead, Store, Transaction};
 
@@ -73,7 +73,7 @@ pub(in crate::app) async fn checked(records: Records, new: Vec<Key>) -> Result<R
     checked.map_err(unsound)
 }
 
-fn unsound(faults: Vec<Fault>) -> Error {
+pub(super) fn unsound(faults: Vec<Fault>) -> Error {
     let lines = faults.into_iter().take(SHOWN_FAULTS).map(|fault| fault.message);
     Error::user(Code::Invalid, [], Vec::from_iter(lines).join("\n"))
 }
@@ -149,7 +149,7 @@ impl GameWrite {
         Err(Error::user(Code::Conflict, ["game"], message))
     }
 
-    /// Refuses to go to `new` if a record that this changes has been changed since the revision `base`.
+    /// Refuses to go to `new` if a field that this changes has been changed since the revision `base`.
     pub async fn check_current(&mut self, new: &Records, base: i64, field: &str) -> Result<()> {
         if !(0..self.head.revision).contains(&base) {
             let message = format!(
@@ -161,7 +161,22 @@ impl GameWrite {
         }
         let edited = self.db.edited_between(self.head.id, base, i64::MAX).await?;
         let mut mistakes = Mistakes::default();
-        let keys = self.records.differing_keys(new);
+        let mut keys = self.records.differing_keys(new);
+        keys.retain(|key| edited.contains_key(key));
+        let mut log: HashMap<Key, Vec<Difference>> = HashMap::new();
+        let edits = self.db.edits_to(self.head.id, &Vec::from_iter(keys.iter().map(String::as_str))).await?;
+        for edit in edits.into_iter().filter(|edit| edit.revision > base) {
+            log.entry(edit.difference.key.clone()).or_default().push(edit.difference);
+        }
+        keys.retain(|key| {
+            let edits = log.get(key).map_or(&[][..], Vec::as_slice);
+            // A key that was given up, or traded, may now be that of another record.
+            let is_same_record = edits
+                .iter()
+                .all(|edit| edit.before.is_some() && edit.after.is_some() && edit.before != edit.after);
+            let at_base = edits.first().and_then(|edit| edit.before.as_ref());
+            !is_same_record || fields::overwrites(at_base, self.records.get(key), new.get(key))
+        });
         for (key, revision) in keys.iter().filter_map(|key| Some((key, *edited.get(key)?))).take(20) {
             let author = self.db.change(self.head.id, revision).await?.and_then(|change| change.author);
             let title = self.records.difference(new, key).title();

@@ -151,10 +151,17 @@ impl Syncing<'_> {
             let common =
                 source.map(|source| builtin::records(&own_slug, &source)).transpose()?.unwrap_or_default();
             let Seen { records: seen, keys: seen_keys, conflicts, bases } = &seen;
-            let situation =
-                Situation { ours: &ours, seen, seen_keys, common: &common, edited: &edited, conflicts };
+            let situation = Situation {
+                ours: &ours,
+                seen,
+                seen_keys,
+                common: &common,
+                edited: &edited,
+                conflicts,
+                bases,
+            };
             let merged = situation.merge(&theirs, &changed, |mix| mix.checked(&[]).is_ok());
-            let bases = situation.bases(&merged.conflicts, &theirs, bases);
+            let bases = situation.next_bases(&merged, &theirs);
             Ok::<_, Error>((merged, bases, theirs, changed))
         };
         let (Merged { ours, conflicts }, bases, theirs, changed) = compute::blocking(job).await??;

@@ -24,6 +24,7 @@ pub use self::conflicts::{Choice, UpstreamStatus};
 pub use self::game_pull::{Peer, PulledGame};
 pub use self::game_push::Pushed;
 pub use self::mirrors::{Mirrored, StablePosition};
+pub use self::proposals::Decision;
 use super::error::Mistakes;
 use super::{Code, Error, Result, limits, subject};
 use crate::domain::ids::InstanceId;

@@ -1,4 +1,6 @@
-//! Members' pushes, which a curator accepts or rejects.
+//! Members' edits and pushes, which a curator accepts or rejects.
+
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -6,8 +8,9 @@ use sha2::{Digest, Sha256};
 use super::game_feed::Header;
 use super::{Syncing, json};
 use crate::app::error::Mistakes;
+use crate::app::games::history::normal_key;
 use crate::app::games::write::{Authorship, GameWrite, checked};
-use crate::app::{Code, Error, Page, Result, Window, limits, now};
+use crate::app::{Code, Error, Page, Result, Trial, Window, limits, now};
 use crate::domain::account::{ProposalState, Role};
 use crate::domain::game_records::{Difference, Edit, Entry, Key, Records, order};
 use crate::domain::ids::{AccountId, ProposalId, RecordId};
@@ -17,7 +20,15 @@ use crate::store::{Proposal, ProposalFilter};
 /// How many rejected proposals are searched for an order of records. Each is read while the game is locked.
 const COMPARED_ORDERS: usize = 20;
 
-/// What a push asks for. A proposal stores it as JSON, so a field that is added needs a default.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Decision<'a> {
+    Accept,
+    /// Only the records with these keys.
+    AcceptOnly(&'a [String]),
+    Reject,
+}
+
+/// What an edit or a push asks for. A proposal stores it as JSON, so a field that is added needs a default.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Content {
     /// A key, the id that it has at the sender's, and its record before and after.
@@ -33,6 +44,35 @@ impl Content {
             (old != entry || id != records.id(&key)).then_some((key, id, [old, entry]))
         };
         Self { edits: edits.into_iter().filter_map(with_old).collect(), order, reordered }
+    }
+
+    /// The same edits, on top of what has been changed in other fields of their records since they were proposed.
+    fn rebased(mut self, records: &Records) -> Self {
+        for (key, _, [before, after]) in &mut self.edits {
+            if let (Some(before), Some(after), Some(current)) = (before, after, records.get(key)) {
+                *after = after.with_changes_of(current, before);
+            }
+        }
+        self
+    }
+
+    /// Keeps only the edits under `keys`, and gives the keys of the others.
+    fn keep_only(&mut self, keys: &[String]) -> Result<Vec<Key>> {
+        let mut mistakes = Mistakes::default();
+        let own: HashSet<&Key> = self.edits.iter().map(|edit| &edit.0).collect();
+        let wanted: HashSet<Key> = keys.iter().map(|key| normal_key(key)).collect();
+        for key in wanted.iter().filter(|key| !own.contains(key)) {
+            mistakes.note(
+                Code::NotFound,
+                "keys",
+                format!("the proposal has no record with the key {}", quote(key)),
+            );
+        }
+        if wanted.is_empty() && !self.edits.is_empty() {
+            mistakes.note(Code::Invalid, "keys", "choose at least one record, or reject the proposal");
+        }
+        mistakes.check()?;
+        Ok(self.edits.extract_if(.., |edit| !wanted.contains(&edit.0)).map(|edit| edit.0).collect())
     }
 
     pub fn applied_to(&self, records: &Records) -> Records {
@@ -73,6 +113,24 @@ impl GameWrite {
 }
 
 impl Syncing<'_> {
+    /// Proposes that a locked game's records become `new`.
+    pub(in crate::app) async fn propose_records(
+        &self,
+        write: GameWrite,
+        new: &Records,
+        by: Authorship,
+    ) -> Result<Proposal> {
+        let edits = write.records.differing_keys(new).iter().map(|key| new.edit(key)).collect();
+        let header = Header {
+            order: new.order(),
+            reordered: order::differs(&write.records.order(), &new.order()),
+            ..Header::default()
+        };
+        let content = Content::new(&write.records, edits, header);
+        let base = write.head.revision - 1;
+        self.propose(write, content, base, by, None).await
+    }
+
     /// A repeat of an open or a rejected proposal gives that one.
     pub(super) async fn propose(
         &self,
@@ -138,6 +196,7 @@ impl Syncing<'_> {
                     state: ProposalState::Open,
                     curator_name: None,
                     reply: None,
+                    left_out: Vec::new(),
                 };
                 write.db.add_proposal(&proposal, json(&content)).await?;
                 proposal
@@ -186,11 +245,20 @@ impl Syncing<'_> {
             .collect())
     }
 
-    /// An accepted proposal becomes a change by its author. That is a conflict if one of its records is newer.
+    /// What accepting it would change in the game as it is now.
+    pub async fn try_proposal(&self, proposal: &Proposal) -> Result<Trial> {
+        let content: Content = self.store().read().await?.proposal_content(proposal.id).await?;
+        let game = self.games().existing(&proposal.slug).await?;
+        let [old, _] = Records::of_game(&game);
+        let new = content.rebased(&old).applied_to(&old);
+        self.games().trial_of(Some(game), old, new).await
+    }
+
+    /// An accepted proposal becomes a change by its author. That is a conflict if a field that it changes is newer.
     pub async fn decide_proposal(
         &self,
         reference: &str,
-        accepts: bool,
+        decision: Decision<'_>,
         reply: Option<&str>,
     ) -> Result<Proposal> {
         let curator = self.acting_as(Role::Curator)?;
@@ -211,22 +279,29 @@ impl Syncing<'_> {
             ));
         }
 
+        let accepts = decision != Decision::Reject;
+        let mut left_out = Vec::new();
         let state = if accepts { ProposalState::Accepted } else { ProposalState::Rejected };
         let curator_name = self.account().map(|account| account.name);
         let mut change = None;
         if accepts {
-            let new = write.db.proposal_content::<Content>(proposal.id).await?.applied_to(&write.records);
+            let mut content: Content = write.db.proposal_content(proposal.id).await?;
+            if let Decision::AcceptOnly(keys) = decision {
+                left_out = content.keep_only(keys)?;
+            }
+            let new = content.rebased(&write.records).applied_to(&write.records);
+            let extent = if left_out.is_empty() { "" } else { " in part" };
             let lines = proposal
                 .note
                 .iter()
                 .cloned()
-                .chain(curator_name.iter().map(|name| format!("Accepted by {name}")));
+                .chain(curator_name.iter().map(|name| format!("Accepted{extent} by {name}")));
             let by =
                 Authorship { account: Some(proposal.author), note: Some(Vec::from_iter(lines).join("\n")) };
             change = write.save_unchecked(new, Some((proposal.base_revision, "proposal")), by).await?;
         }
-        write.db.decide_proposal(proposal.id, state, curator, reply.as_deref()).await?;
+        write.db.decide_proposal(proposal.id, state, curator, reply.as_deref(), &left_out).await?;
         write.commit(change.is_some()).await?;
-        Ok(Proposal { state, curator_name, reply, ..proposal })
+        Ok(Proposal { state, curator_name, reply, left_out, ..proposal })
     }
 }

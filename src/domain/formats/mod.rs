@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub mod battery_save;
+pub mod game_dump;
 pub mod monster_data;
 pub mod packing;
 pub mod raws;

@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use super::fields::inner_path;
 use super::{Entry, Key, RecordKind};
+use crate::domain::names::fold;
 
 /// A value in a summary is cut to this many characters.
 const SHOWN_CHARS: usize = 120;
@@ -19,7 +21,7 @@ pub struct Difference {
 pub type FieldChange = (String, [Option<String>; 2]);
 
 fn compare(path: &str, values: [Option<&Value>; 2], found: &mut Vec<FieldChange>) {
-    let inner = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    let inner = |name: &str| inner_path(path, name);
     let is_nested = |items: &[Value]| items.iter().any(|item| item.is_array() || item.is_object());
     match values {
         [before, after] if before == after => {}
@@ -48,6 +50,15 @@ impl Difference {
 
     pub fn title(&self) -> String {
         self.either().map(Entry::to_string).unwrap_or_default()
+    }
+
+    /// Whether it is to this species, or to a rule that gives it.
+    pub fn is_about_species(&self, name: &str) -> bool {
+        self.before.iter().chain(&self.after).any(|entry| match entry {
+            Entry::Species(species) => fold(&species.name.text) == fold(name),
+            Entry::Rule(rule) => fold(&rule.offspring.text) == fold(name),
+            _ => false,
+        })
     }
 
     /// Empty unless both versions exist.

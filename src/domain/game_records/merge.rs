@@ -1,11 +1,11 @@
 //! Merges a peer's changes into a game that has edits of its own.
 //!
 //! An instance keeps the peer's records as it last saw them. What differs from those is a local edit,
-//! unless it is marked as a conflict.
+//! unless it is marked as a conflict. Changes to different fields of one record are no conflict.
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Edit, GUIDE_KEY, Key, Records, order};
+use super::{Edit, Entry, GUIDE_KEY, Key, Records, order};
 
 /// What is known here before a merge.
 pub struct Situation<'a> {
@@ -19,6 +19,8 @@ pub struct Situation<'a> {
     /// The keys that have been edited here at any time.
     pub edited: &'a HashSet<Key>,
     pub conflicts: &'a BTreeSet<Key>,
+    /// For each of those that has one, the version from which the two sides have gone apart.
+    pub bases: &'a Records,
 }
 
 pub struct Merged {
@@ -105,7 +107,14 @@ impl Situation<'_> {
             match self.verdict(key, theirs, changed.contains(key)) {
                 Verdict::TakeTheirs => taken.push(theirs.edit(key)),
                 Verdict::KeepOurs => {}
-                Verdict::Conflict => _ = conflicts.insert(key.clone()),
+                Verdict::Conflict => {
+                    let (entry, is_settled) = self.merge_fields(key, theirs).unzip();
+                    taken.extend(entry.map(|entry| Edit { entry: Some(entry), ..self.ours.edit(key) }));
+                    match is_settled {
+                        Some(true) => conflicts.remove(key),
+                        _ => conflicts.insert(key.clone()),
+                    };
+                }
             }
         }
         merged.apply(taken);
@@ -138,28 +147,55 @@ impl Situation<'_> {
 }
 
 impl Situation<'_> {
-    /// The version from which both sides began, for each of `conflicts` that has one. `known` has those of the
-    /// conflicts that are older than this merge.
-    pub fn bases(&self, conflicts: &BTreeSet<Key>, theirs: &Records, known: &Records) -> Records {
-        let mut bases = Records::default();
-        for key in conflicts {
-            let is_seen = self.seen_keys.contains(key);
-            if is_seen && self.seen.id(key) != theirs.id(key) {
-                // The peer has given the name to another record, whose fields say nothing about ours.
-                continue;
-            }
-            let source = match (self.conflicts.contains(key), is_seen) {
-                (true, _) => known,
-                (false, true) => self.seen,
-                (false, false) => self.common,
-            };
-            bases.apply([source.edit(key)]);
+    /// The version of a record from which both sides began.
+    fn base(&self, key: &Key, theirs: &Records) -> Option<&Entry> {
+        let is_seen = self.seen_keys.contains(key);
+        if is_seen && self.seen.id(key) != theirs.id(key) {
+            // The peer has given the name to another record, whose fields say nothing about ours.
+            return None;
         }
-        bases
+        match (self.conflicts.contains(key), is_seen) {
+            (true, _) => self.bases.get(key),
+            (false, true) => self.seen.get(key),
+            (false, false) => self.common.get(key),
+        }
+    }
+
+    /// Our record with the fields that only the peer has changed, and whether no field is left in dispute. The guide
+    /// is left whole, because its lists must fit each other.
+    fn merge_fields(&self, key: &Key, theirs: &Records) -> Option<(Entry, bool)> {
+        let base = self.base(key, theirs).filter(|_| key != GUIDE_KEY)?;
+        let (ours, theirs) = self.ours.get(key).zip(theirs.get(key))?;
+        Some(
+            ours.merged_with(theirs, base)
+                .map_or_else(|| (ours.with_changes_of(theirs, base), false), |merged| (merged, true)),
+        )
+    }
+
+    /// What the next merge needs as its `bases`.
+    pub fn next_bases(&self, merged: &Merged, theirs: &Records) -> Records {
+        let next = |key: &Key| {
+            let base = self.base(key, theirs)?;
+            let both = merged.ours.get(key).zip(theirs.get(key));
+            Some((None, both.map_or_else(|| base.clone(), |(ours, theirs)| base.agreed(ours, theirs))))
+        };
+        merged.conflicts.iter().filter_map(next).collect()
     }
 }
 
 impl Records {
+    /// The peer's side of a conflict: its record, with the fields that only we have changed.
+    pub fn their_side(&self, key: &str, theirs: &Self, bases: &Self) -> Option<Entry> {
+        let their_record = theirs.get(key)?;
+        let both = self.get(key).zip(bases.get(key)).filter(|_| key != GUIDE_KEY);
+        Some(
+            both.map_or_else(
+                || their_record.clone(),
+                |(ours, base)| their_record.with_changes_of(ours, base),
+            ),
+        )
+    }
+
     /// Settles the conflicts under `keys` in our favour. A field that only the peer has changed since the
     /// record's version in `bases` was never in dispute, so it is taken, unless it does not fit the game here.
     pub fn keeping_ours(&self, keys: &BTreeSet<Key>, theirs: &Self, bases: &Self) -> Self {
@@ -245,6 +281,7 @@ mod tests {
             common: &ours,
             edited: &HashSet::new(),
             conflicts: &BTreeSet::new(),
+            bases: &Records::default(),
         };
         let keeps_guide = |sent: &Records| {
             let merged =

@@ -2,7 +2,7 @@
 
 mod difference;
 mod edits;
-mod fields;
+pub mod fields;
 pub mod merge;
 pub mod order;
 pub mod rejections;

@@ -25,7 +25,7 @@ pub fn without_rejected(ours: &Records, theirs: &Records, rejected: &[Difference
             [rejection.before.as_ref(), rejection.after.as_ref(), theirs.get(key), offered.get(key)];
         let rest = combine(
             versions,
-            |[refused_from, refused_to, from, to]| {
+            |_, [refused_from, refused_to, from, to]| {
                 if from == refused_from && to == refused_to { THEIRS } else { OURS }
             },
         );

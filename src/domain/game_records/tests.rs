@@ -21,6 +21,7 @@ fn without(mut records: Records, key: &str) -> Records {
 /// Merges two descendants of `base`.
 fn merge(base: &Records, ours: &Records, theirs: &Records) -> Merged {
     let situation = Situation {
+        bases: &Records::default(),
         ours,
         seen: base,
         seen_keys: &base.iter().map(|(key, _)| key.clone()).collect(),
@@ -69,6 +70,7 @@ fn an_edit_that_the_peer_has_undone_is_no_conflict() {
     let ours = records(&POND.replace("max_level = 20", "max_level = 25"));
     let sent = HashSet::from(["species tadpole".to_owned()]);
     let situation = Situation {
+        bases: &Records::default(),
         ours: &ours,
         seen: &base,
         seen_keys: &base.iter().map(|(key, _)| key.clone()).collect(),

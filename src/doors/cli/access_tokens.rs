@@ -9,6 +9,7 @@ use crate::app::{Caller, Session, Window};
 use crate::domain;
 use crate::domain::account::Token;
 use crate::domain::names::counted;
+use crate::doors::web;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Role {
@@ -43,8 +44,23 @@ pub enum TokenCommand {
         /// What the token is for
         #[arg(long)]
         label: Option<String>,
+        /// Let a bot act with it for each of its own users, by the header Broodbook-User
+        #[arg(long)]
+        delegating: bool,
         #[command(flatten)]
         output: Output,
+    },
+    /// Make an invitation, and print the path of its link this once
+    Invite {
+        /// How many can join by it
+        #[arg(long, default_value_t = 1, value_name = "N")]
+        uses: i32,
+        /// How long it works
+        #[arg(long, default_value_t = 7, value_name = "N")]
+        days: i32,
+        /// Let this account in again, in place of making a new one
+        #[arg(long, value_name = "NAME")]
+        account: Option<String>,
     },
     /// List the tokens, without their secrets
     List(Output),
@@ -64,7 +80,7 @@ pub enum TokenCommand {
     Prune,
 }
 
-fn line(Token { id, account, label, created_at, revoked_at }: &Token) -> String {
+fn line(Token { id, account, label, created_at, revoked_at, .. }: &Token) -> String {
     let state = if revoked_at.is_some() { "revoked" } else { "active" };
     let label = label.as_deref().unwrap_or_default();
     format!("{id}\t{}\t{}\t{state}\t{created_at:.0}\t{label}\n", account.name, account.role.as_str())
@@ -88,13 +104,13 @@ impl TokenCommand {
         let work = async |app: &std::sync::Arc<crate::app::App>| {
             let session = app.session(Caller::Local);
             match self {
-                Self::Create { name, role, label, output } => {
+                Self::Create { name, role, label, delegating, output } => {
                     // The secret is shown only once, so it is not made unless it can be written.
                     let mut sink = output.open_for_secret()?;
                     let is_first = !app.has_tokens().await?;
                     let new = session
                         .accounts()
-                        .create_token(&name, role.map(Into::into), label.as_deref())
+                        .create_token(&name, role.map(Into::into), label.as_deref(), delegating)
                         .await?;
                     if is_first {
                         note(format_args!(
@@ -102,6 +118,10 @@ impl TokenCommand {
                         ));
                     }
                     output.finish(writeln!(sink, "{}", new.secret))
+                }
+                Self::Invite { uses, days, account } => {
+                    let code = session.accounts().invite(uses, days, account.as_deref()).await?.code;
+                    print(web::invitation_path(&code) + "\n")
                 }
                 Self::List(output) => list(&session, &output).await,
                 Self::Revoke { id } => print(line(&session.accounts().revoke_token(&id).await?)),

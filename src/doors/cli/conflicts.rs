@@ -30,9 +30,12 @@ pub struct Resolve {
     /// Keep what you changed, for the next push; fields that only they changed are taken
     #[arg(long)]
     mine: bool,
-    /// Take the upstream's version; yours stays in the history
+    /// Take the upstream's version of the fields in dispute; yours stays in the history
     #[arg(long)]
     theirs: bool,
+    /// Only this field, as `status` names it; repeat it for several [default: all that are in dispute]
+    #[arg(long = "field", value_name = "PATH")]
+    fields: Vec<String>,
     /// Which upstream, if the game has several
     #[arg(long, value_name = "URL")]
     upstream: Option<String>,
@@ -80,8 +83,16 @@ impl Resolve {
                 if self.mine { (Choice::Mine, "kept your") } else { (Choice::Theirs, "took their") };
             let keys = Some(&self.keys[..]).filter(|keys| !keys.is_empty());
             let session = app.session(Caller::Local);
-            let (edited, count) =
-                session.sync().resolve_conflicts(&self.game, self.upstream.as_deref(), keys, choice).await?;
+            let (edited, count) = session
+                .sync()
+                .resolve_conflicts(
+                    &self.game,
+                    self.upstream.as_deref(),
+                    keys,
+                    Some(&self.fields[..]).filter(|fields| !fields.is_empty()),
+                    choice,
+                )
+                .await?;
             let records = counted(count, "record", "records");
             let mut text = format!("{}: {verb} version of {records}\n", edited.game.slug);
             if let Some(change) = edited.change.as_ref().filter(|_| self.mine) {

@@ -1,22 +1,22 @@
 //! `broodbook diff`.
 
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
 
+use super::files::InputEncoding;
+use super::games::game_or_file;
 use super::{Database, Outcome, Output, section};
-use crate::app::{App, Caller};
-use crate::domain::breeding::{Pair, prospects};
-use crate::domain::game::Rulebook;
+use crate::app::{App, Caller, Rules};
+use crate::domain::diff::ChangedPair;
 use crate::domain::game_records::Difference;
-use crate::domain::names::list;
-use crate::domain::planner::percent;
 
 #[derive(Args)]
 pub struct Diff {
-    /// The slug of the first game
+    /// The slug of the first game, or else the path of a rulebook or of raws
     from: String,
-    /// The slug of the second game
+    /// The same for the second game
     to: String,
     /// Compare outcomes at this plus
     #[arg(long, default_value_t = 0, value_name = "N")]
@@ -24,50 +24,39 @@ pub struct Diff {
     /// Compare outcomes over the link cable
     #[arg(long)]
     link: bool,
+    /// Exit with 1 if they differ
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    encoding: InputEncoding,
     #[command(flatten)]
     output: Output,
 }
 
-pub(super) fn parents(book: &Rulebook, pair: Pair) -> String {
-    format!("{} + {}", book[pair.base].name, book[pair.mate].name)
-}
-
-fn yields(book: &Rulebook, pair: Pair) -> String {
-    let all = prospects::of_species(book, pair).into_iter().map(|prospect| {
-        let name = prospect.species.map_or("nothing", |species| &book[species].name);
-        match (book.has_castes(), prospect.gestation) {
-            (false, _) => name.to_owned(),
-            (_, None) => format!("{name} ({})", percent(prospect.probability)),
-            (_, Some([least, most])) => format!(
-                "{name} ({}, {} to {} young, {least} to {most} days)",
-                percent(prospect.probability),
-                prospect.litter[0],
-                prospect.litter[1]
-            ),
-        }
-    });
-    Some(list(all, "or")).filter(|text| !text.is_empty()).unwrap_or("no mating".into())
+/// A section for each kind of record.
+pub(super) fn record_sections(records: &[Difference]) -> String {
+    String::from_iter(records.chunk_by(|a, b| a.kind() == b.kind()).map(|records| {
+        let heading = format!("Differing {} records", records[0].kind().as_str());
+        section(&heading, records.iter().map(Difference::summary))
+    }))
 }
 
 impl Diff {
     pub(super) async fn run(self, database: Database) -> Outcome {
         let work = async |app: &Arc<App>| {
             let session = app.session(Caller::Local);
-            let games =
-                [session.games().existing(&self.from).await?, session.games().existing(&self.to).await?];
-            let diff = session.games().diff(games.clone(), self.plus, self.link).await?;
-            let mut text = String::new();
-            for records in diff.records.chunk_by(|a, b| a.kind() == b.kind()) {
-                let heading = format!("Differing {} records", records[0].kind().as_str());
-                text += &section(&heading, records.iter().map(Difference::summary));
-            }
-            let [first, second] = games.each_ref().map(|game| &game.book);
-            let pairs = diff.pairs.iter().map(|&[a, b]| {
-                format!("{}: {} → {}", parents(first, a), yields(first, a), yields(second, b))
-            });
-            self.output.write(
-                text + &section(&format!("Differing outcomes, of {} pairs", diff.compared_pairs), pairs),
-            )
+            let encoding = self.encoding.get();
+            let rules = [
+                game_or_file(&session, &self.from, encoding).await?,
+                game_or_file(&session, &self.to, encoding).await?,
+            ];
+            let diff = session.games().diff(rules.clone(), self.plus, self.link).await?;
+            let books = rules.each_ref().map(Rules::book);
+            let pairs = diff.pairs.iter().map(|&pair| ChangedPair::new(books, pair).to_string());
+            let heading = format!("Differing outcomes, of {} pairs", diff.compared_pairs);
+            let code = self.output.write(record_sections(&diff.records) + &section(&heading, pairs))?;
+            let differs = !diff.records.is_empty() || !diff.pairs.is_empty();
+            Ok(if self.exit_code && differs { ExitCode::FAILURE } else { code })
         };
         database.with(work).await
     }

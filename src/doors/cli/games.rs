@@ -1,17 +1,18 @@
-//! `import --game`, which takes a rulebook, `monster-data.xml` or raws.
+//! Games from files: a rulebook, `monster-data.xml` or raws.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::diff::record_sections;
 use super::files::read_bytes;
-use super::{Database, Failure, Outcome, advising_to_replace, note, print, warn};
-use crate::app::{App, Caller, EditBasis, Edited, read_game_file};
+use super::{Database, Failure, Outcome, Output, advising_to_replace, note, print, warn};
+use crate::app::{self, App, Caller, EditBasis, Edited, Rules, Session, Trial, read_game_file};
 use crate::domain::formats::raws::{self, Layer, RawFile};
 use crate::domain::formats::text::{self, Encoding};
 use crate::domain::formats::{monster_data, rulebook};
-use crate::domain::game::Fault;
+use crate::domain::game::Rulebook;
 use crate::domain::names::counted;
 
 enum Source {
@@ -19,7 +20,7 @@ enum Source {
     Raws(Layer),
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
@@ -106,12 +107,15 @@ fn revert_command(slug: &str, revision: i64) -> String {
 }
 
 fn summary(Edited { game, is_new, change }: &Edited) -> String {
-    let book = &game.book;
     let verb = match change {
         _ if *is_new => "created",
         Some(_) => "updated",
         None => "unchanged",
     };
+    format!("{} {verb}: {}", game.slug, contents(&game.book))
+}
+
+fn contents(book: &Rulebook) -> String {
     let castes = || book.current_species().flat_map(|species| &book[species].castes);
     let (parts, rules) = match book.has_castes() {
         false => (book.skill_word().counted(book.current_skills().count()), book.rules.len()),
@@ -120,22 +124,82 @@ fn summary(Edited { game, is_new, change }: &Edited) -> String {
         }
     };
     let rules = counted(rules, "rule", "rules");
-    format!("{} {verb}: {} species, {parts}, {rules}", game.slug, book.current_species().count())
+    format!("{} species, {parts}, {rules}", book.current_species().count())
 }
 
-async fn import_rulebook(path: &Path, text: &str, basis: &EditBasis, database: Database) -> Outcome {
+fn read_rulebook(path: &Path, text: &str) -> Result<Rulebook, Failure> {
     let read = read_game_file(text);
     if !matches!(read, Ok(Ok(_))) && ["csv", "xlsx"].iter().any(|extension| has_extension(path, extension)) {
         return Err(
             format!("{} is no rulebook; to import animals, give --stable NAME", path.display()).into()
         );
     }
-    let book = read?.map_err(|faults| {
-        let line = |fault: &Fault| format!("{}: {fault}\n", path.display());
-        faults.iter().map(line).collect::<String>() + "nothing was imported"
+    Ok(read?.map_err(|faults| {
+        Vec::from_iter(faults.iter().map(|fault| format!("{}: {fault}", path.display()))).join("\n")
+    })?)
+}
+
+/// A rulebook, or raws by themselves.
+pub(super) fn read_file(path: &Path, encoding: Encoding) -> Result<Rules, Failure> {
+    let name = path.display().to_string();
+    let book = match source(path, encoding)? {
+        Source::Rulebook(path, text) => read_rulebook(&path, &text)?,
+        Source::Raws(layer) => {
+            let read = raws::read("raws", &[layer]).map_err(|faults| faults.join("\n"))?;
+            warn(&read.warnings);
+            read.book
+        }
+    };
+    Ok(Rules::Read { name, book: book.into() })
+}
+
+/// A slug can look like the name of a file, and then the game comes first.
+pub(super) async fn game_or_file(
+    session: &Session,
+    text: &str,
+    encoding: Encoding,
+) -> Result<Rules, Failure> {
+    let is_file = session.games().find(text).await?.is_none() && (text == "-" || Path::new(text).exists());
+    if is_file {
+        read_file(text.as_ref(), encoding)
+    } else {
+        Ok(Rules::Stored(session.games().existing(text).await?))
+    }
+}
+
+/// `check`, for a rulebook.
+pub(super) fn check(path: &Path, encoding: Encoding, output: &Output) -> Outcome {
+    let rules = read_file(path, encoding)?;
+    output.write(format!("{}: {}, no errors\n", path.display(), contents(rules.book())))
+}
+
+fn report_trial(slug: &str, trial: &Trial) -> Outcome {
+    warn(&trial.warnings);
+    let mut text = record_sections(&trial.records);
+    match trial.pair_count {
+        _ if trial.is_new_game => text += &format!("{slug} would be created\n"),
+        Some(count) => text += &format!("Pairs that would give another child: {count}\n"),
+        None => text += "Pairs that would give another child: too many to count\n",
+    }
+    text.extend(trial.pairs.iter().map(|pair| format!("  {pair}\n")));
+    print(text + "dry run: nothing was changed\n")
+}
+
+async fn import_rulebook(path: &Path, text: &str, basis: &EditBasis, database: Database) -> Outcome {
+    let book = read_rulebook(path, text).map_err(|faults| {
+        match has_extension(path, "csv") || has_extension(path, "xlsx") {
+            true => faults.to_string(),
+            false => format!("{faults}\nnothing was imported"),
+        }
     })?;
     database
         .with(async |app: &Arc<App>| {
+            if basis.is_trial {
+                return report_trial(
+                    &basis.game,
+                    &app.session(Caller::Local).games().try_import(basis, &book).await?,
+                );
+            }
             let imported = app.session(Caller::Local).games().import(basis, &book).await?;
             warn(&imported.warnings(revert_command));
             print(summary(&imported.edited) + "\n")
@@ -165,9 +229,16 @@ pub(super) async fn import(
         }
     }
     let work = async |app: &Arc<App>| {
-        let read = app.session(Caller::Local).games().import_raws(basis, layers, replace).await;
+        let session = app.session(Caller::Local);
         let advice = "give --replace to start afresh, or choose a new slug";
-        let read = read.map_err(|error| advising_to_replace(&error, advice) + "\nnothing was imported")?;
+        let refusal = |error: app::Error| advising_to_replace(&error, advice) + "\nnothing was imported";
+        if basis.is_trial {
+            return report_trial(
+                &basis.game,
+                &session.games().try_raws(basis, layers, replace).await.map_err(refusal)?,
+            );
+        }
+        let read = session.games().import_raws(basis, layers, replace).await.map_err(refusal)?;
         warn(&read.warnings);
         warn(&read.imported.warnings(revert_command));
         read.kept.iter().for_each(|source| {

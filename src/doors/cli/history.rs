@@ -20,6 +20,9 @@ pub struct History {
     /// Only the changes to this record, such as "species RainHawk"
     #[arg(long, value_name = "KEY")]
     record: Option<String>,
+    /// Only the changes to this species, and to the rules that give it
+    #[arg(long, value_name = "NAME", conflicts_with = "record")]
+    species: Option<String>,
     /// How many changes to show
     #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000))]
     count: u32,
@@ -56,9 +59,12 @@ impl History {
             let session = app.session(Caller::Local);
             let mut text = String::new();
             let game = session.games().existing(&self.game).await?;
-            for change in
-                session.games().history(&game, self.record.as_deref(), Window::first(self.count)).await?.items
-            {
+            let window = Window::first(self.count);
+            let changes = match &self.species {
+                Some(name) => session.games().species_history(&game, name, window).await?,
+                None => session.games().history(&game, self.record.as_deref(), window).await?,
+            };
+            for change in changes.items {
                 text += &describe(&session, &change).await?;
             }
             if let Some(key) = self.record.as_deref().filter(|_| text.is_empty()) {

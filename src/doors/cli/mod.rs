@@ -53,7 +53,7 @@ enum Command {
     Library(plans::playthrough::Library),
     /// List or tick the gifts, partners and magic keys that a stable's plans may use
     Sources(plans::playthrough::Sources),
-    /// Check a plan file against a game's rules
+    /// Check a plan file against a game's rules, or a rulebook for faults
     Check(plans::files::Check),
     /// Draw a plan file, or an animal's pedigree
     Draw(plans::files::Draw),

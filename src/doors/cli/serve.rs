@@ -1,5 +1,6 @@
 //! `broodbook serve`.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,7 +11,7 @@ use super::sync::Following;
 use super::{Database, Failure, Outcome, note, print};
 use crate::app::limits::Quota;
 use crate::app::{App, Caller};
-use crate::doors::discord::Bot;
+use crate::doors::discord::{Bot, SignIn};
 use crate::doors::graphql::DEFAULT_QUERY_MEGABYTES;
 use crate::doors::http::{Origin, Origins, Server, Settings, parse_network};
 
@@ -45,6 +46,15 @@ pub struct Serve {
     /// How many requests without a token an address may make in a minute; 0 is no limit
     #[arg(long, env = "BROODBOOK_ADDRESS_RATE", default_value_t = 1_200, value_name = "N")]
     address_rate: u32,
+    /// How many requests all users of a delegating token's account may make in a minute; 0 is no limit
+    #[arg(long, env = "BROODBOOK_DELEGATION_RATE", default_value_t = 60_000, value_name = "N")]
+    delegation_rate: u32,
+    /// Let anyone become a member, without an invitation
+    #[arg(long, env = "BROODBOOK_OPEN_SIGN_UP")]
+    open_sign_up: bool,
+    /// How many may sign up so from one address in an hour
+    #[arg(long, env = "BROODBOOK_SIGN_UP_RATE", default_value = "5", value_name = "N")]
+    sign_up_rate: NonZeroU32,
     /// How many stables a member may have; 0 is no limit
     #[arg(long, env = "BROODBOOK_MEMBER_STABLES", default_value_t = 100, value_name = "N")]
     member_stables: usize,
@@ -100,11 +110,13 @@ impl Serve {
             trusted_proxies: self.trusted_proxies,
             account_rate: self.account_rate,
             address_rate: self.address_rate,
+            delegation_rate: self.delegation_rate,
             client_timeout: std::time::Duration::from_secs(self.client_timeout),
             idle_timeout: std::time::Duration::from_secs(self.idle_timeout),
             query_megabytes: self.query_memory,
             public_metrics: self.public_metrics,
             bot: None,
+            discord_sign_in: SignIn::from_environment()?,
         };
         let work = async |app: &std::sync::Arc<_>| {
             let bot = Bot::from_environment(app)?;
@@ -133,6 +145,11 @@ impl Serve {
         };
         let [stables, animals] =
             [self.member_stables, self.member_animals].map(|most| (most > 0).then_some(most));
-        database.with_quota(Quota { stables, animals }, work).await
+        database
+            .with_quota(
+                Quota { stables, animals, sign_ups: self.open_sign_up.then_some(self.sign_up_rate) },
+                work,
+            )
+            .await
     }
 }

@@ -10,8 +10,8 @@ use super::studbooks::{self, FLAGS, Reading};
 use super::{Database, Outcome, Output, games};
 use crate::app::exports::{CsvFile, FilterQuery};
 use crate::app::{Caller, EditBasis, ImportOrder};
-use crate::domain::formats::rulebook;
 use crate::domain::formats::text::BYTE_ORDER_MARK;
+use crate::domain::formats::{game_dump, rulebook};
 
 #[derive(Args)]
 #[command(mut_group("Reading", |group| group.requires("stable")))]
@@ -39,7 +39,7 @@ pub struct Import {
     #[arg(long, value_name = "NAME", requires = "stable")]
     species: Option<String>,
     /// Check and report, but change nothing
-    #[arg(long, requires = "stable")]
+    #[arg(long)]
     dry_run: bool,
     /// Apply a battery save without asking
     #[arg(long, short, requires = "stable")]
@@ -56,6 +56,9 @@ pub struct Export {
     /// Print this game's rulebook
     #[arg(long, value_name = "SLUG")]
     game: Option<String>,
+    /// Print the game as JSON for a web site, with each species' recipes
+    #[arg(long, conflicts_with = "stable")]
+    json: bool,
     /// Print this stable's animals as CSV
     #[arg(long, value_name = "NAME")]
     stable: Option<String>,
@@ -95,7 +98,12 @@ impl Import {
         } = self;
         match stable {
             None => {
-                let basis = EditBasis { game: game.unwrap_or_default(), revision: base_revision, note };
+                let basis = EditBasis {
+                    game: game.unwrap_or_default(),
+                    revision: base_revision,
+                    note,
+                    is_trial: dry_run,
+                };
                 games::import(&paths, encoding.get(), &basis, replace, database).await
             }
             Some(_) if paths.len() > 1 => Err("animals come in one file at a time".into()),
@@ -135,9 +143,14 @@ impl Export {
                     let file = session.exports().animals_like(stable.as_str().into(), query).await?;
                     write_animals(file, self.bom, &self.output).await
                 }
-                None => self.output.write(rulebook::write(
-                    &session.games().existing(&self.game.unwrap_or_default()).await?.book,
-                )),
+                None => {
+                    let game = session.games().existing(&self.game.unwrap_or_default()).await?;
+                    self.output.write(if self.json {
+                        game_dump::write(&game.book)
+                    } else {
+                        rulebook::write(&game.book)
+                    })
+                }
             }
         };
         database.with(work).await

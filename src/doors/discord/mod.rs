@@ -3,6 +3,7 @@
 //! Two transports, [`endpoint`] and [`gateway`], hand each interaction to [`Bot::receive`]. That gives the
 //! first response without waiting for any write, and the [`Job`] that works out and sends the real answer.
 
+mod announcements;
 mod answer;
 mod arguments;
 mod attachments;
@@ -20,6 +21,7 @@ mod registration;
 mod reply;
 mod rest;
 mod settings;
+mod sign_in;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -28,6 +30,7 @@ use std::time::Duration;
 use axum::Router;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use twilight_model::channel::message::MessageFlags;
@@ -40,6 +43,7 @@ use self::job::{Job, Target, Task};
 pub use self::registration::{register, unregister};
 use self::rest::Rest;
 use self::settings::Settings;
+pub use self::sign_in::SignIn;
 use crate::app::App;
 
 /// How many answers may be under way at once.
@@ -54,6 +58,8 @@ pub struct Bot {
     /// By user. `None` is no limit.
     rates: Option<DefaultKeyedRateLimiter<u64>>,
     jobs: Arc<Semaphore>,
+    /// What has happened before this is not announced.
+    started_at: Timestamp,
 }
 
 /// A first response that ends an interaction, and that only its user sees.
@@ -74,6 +80,7 @@ impl Bot {
             rest: Rest::new(&settings)?,
             rates: settings.rate.map(|rate| RateLimiter::keyed(Quota::per_minute(rate))),
             jobs: Arc::new(Semaphore::new(MAX_JOBS as usize)),
+            started_at: Timestamp::now(),
             settings,
         })))
     }
@@ -95,6 +102,9 @@ impl Bot {
     pub async fn run_beside<T>(self: Arc<Self>, server: impl Future<Output = T>) -> T {
         let mut background = tokio::task::JoinSet::new();
         background.spawn(self.clone().keep_tidy());
+        if let Some(channel) = self.settings.channel {
+            background.spawn(self.clone().keep_announcing(channel));
+        }
         if let (None, Some(token)) = (self.settings.public_key, &self.settings.token) {
             background.spawn(gateway::run(self.clone(), token.clone()));
         }

@@ -6,7 +6,7 @@ use reqwest::Url;
 
 use crate::doors::outbound::is_loopback;
 
-const PREFIX: &str = "BROODBOOK_DISCORD_";
+pub const PREFIX: &str = "BROODBOOK_DISCORD_";
 const API: &str = "https://discord.com/api/v10";
 const USUAL_RATE: u32 = 60;
 const MAX_URL_BYTES: usize = 500;
@@ -22,6 +22,14 @@ pub struct Settings {
     pub playground: Option<Url>,
     /// Commands and presses of one user in a minute. `None` is no limit.
     pub rate: Option<NonZeroU32>,
+    /// With it, users can sign in to the site with Discord.
+    pub client_secret: Option<String>,
+    /// Where users reach the site, as a scheme and a host.
+    pub site: Option<String>,
+    /// Where changes and proposals are announced.
+    pub channel: Option<NonZeroU64>,
+    /// The slugs of the games that are announced. Empty is all of them.
+    pub announced_games: Vec<String>,
 }
 
 /// Reads an environment variable. A blank one counts as unset, because Compose passes on a blank for a
@@ -52,7 +60,11 @@ fn web_address(text: &str) -> Option<Url> {
 
 impl Settings {
     pub fn is_bot_on() -> bool {
-        variable("TOKEN").or_else(|| variable("PUBLIC_KEY")).is_some()
+        ["TOKEN", "PUBLIC_KEY", "ANNOUNCE_CHANNEL"].into_iter().any(|name| variable(name).is_some())
+    }
+
+    pub fn is_sign_in_on() -> bool {
+        variable("CLIENT_SECRET").is_some()
     }
 
     pub fn from_environment() -> Result<Self, String> {
@@ -61,7 +73,26 @@ impl Settings {
             |text: &str| web_address(text).filter(|url| url.scheme() == "https" || is_loopback(url));
         let api = read("API_URL", "an https URL, or an http one on this machine", private_address)?;
         let rate = read("RATE", "a whole number, or 0 for no limit", |text| text.parse().ok())?;
+        let channel = read("ANNOUNCE_CHANNEL", "a channel's id, a number", |text| text.parse().ok())?;
+        if channel.is_some() && variable("TOKEN").is_none() {
+            return Err(format!("{PREFIX}ANNOUNCE_CHANNEL needs {PREFIX}TOKEN, with which the bot posts"));
+        }
+        let site = read("SITE_URL", "an http or https URL of at most 500 bytes", web_address)?;
+        let games = variable("ANNOUNCE_GAMES").unwrap_or_default().to_ascii_lowercase();
         Ok(Self {
+            client_secret: read(
+                "CLIENT_SECRET",
+                "the secret from the developer portal's OAuth2 page",
+                token,
+            )?,
+            site: site.map(|url| url.origin().ascii_serialization()),
+            channel,
+            announced_games: games
+                .split(',')
+                .map(str::trim)
+                .filter(|slug| !slug.is_empty())
+                .map(String::from)
+                .collect(),
             token: read("TOKEN", "the token from the developer portal's Bot page, with no spaces", token)?,
             public_key: read(
                 "PUBLIC_KEY",

@@ -2,15 +2,16 @@
 
 use async_graphql::{Enum, ID, Object};
 
+use super::int;
 use crate::domain;
 
 /// What an account may change. Each role may do all that the ones before it may.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "domain::account::Role")]
 pub enum Role {
-    /// Its own stables. Its pushes to a game become proposals.
+    /// Its own stables. Its edits of a game, and its pushes, become proposals.
     Member,
-    /// Games too.
+    /// Games and invitations too.
     Curator,
     /// Accounts and tokens too. It still sees no private stable of another.
     Admin,
@@ -57,6 +58,11 @@ impl Token {
         self.0.label.as_deref()
     }
 
+    /// Whether it may act for its account's users, with the header `Broodbook-User`.
+    async fn delegating(&self) -> bool {
+        self.0.is_delegating
+    }
+
     /// When it was created, in RFC 3339.
     async fn created_at(&self) -> String {
         self.0.created_at.to_string()
@@ -65,5 +71,36 @@ impl Token {
     /// When it was revoked, in RFC 3339; null while it works.
     async fn revoked_at(&self) -> Option<String> {
         self.0.revoked_at.map(|time| time.to_string())
+    }
+}
+
+pub struct Invite(pub domain::account::Invitation);
+
+/// An invitation that can still be used. Its code is shown once, when it is created.
+#[Object]
+impl Invite {
+    /// Its id, which is no secret.
+    async fn id(&self) -> ID {
+        self.0.id.into()
+    }
+
+    /// The name of the account that made it.
+    async fn creator(&self) -> &str {
+        &self.0.creator.name
+    }
+
+    /// The name of the account that it lets in again; null if it makes new accounts.
+    async fn account(&self) -> Option<&str> {
+        self.0.account.as_ref().map(|account| account.name.as_str())
+    }
+
+    /// How many more can join by it.
+    async fn uses_left(&self) -> i32 {
+        int(self.0.uses_left)
+    }
+
+    /// When it stops working, in RFC 3339.
+    async fn expires_at(&self) -> String {
+        self.0.expires_at.to_string()
     }
 }

@@ -61,6 +61,13 @@ pub fn of_request(error: app::Error) -> ServerError {
     async_graphql::Error::from(error).into_server_error(Default::default())
 }
 
+/// As [`of_request`], ready to be sent.
+pub fn presented(error: app::Error) -> ServerError {
+    let mut error = of_request(error);
+    present(&mut error);
+    error
+}
+
 /// The error for a request that as a whole is past a limit.
 pub fn past_limit(message: String) -> ServerError {
     let mut error = ServerError::new(message, None);

@@ -17,6 +17,7 @@ mod plans;
 mod query;
 mod spec_workarounds;
 mod stables;
+mod subscription;
 mod sync;
 mod values;
 
@@ -26,19 +27,21 @@ use std::task::Poll;
 use std::time::Duration;
 
 use async_graphql::parser::types::OperationType;
-use async_graphql::{Context, EmptySubscription, Request, Response, ServerError, Value};
+use async_graphql::{Context, Request, Response, ServerError, Value};
+use futures_util::StreamExt;
 
-pub use self::errors::{UNAVAILABLE, is_unavailable};
+pub use self::errors::{UNAVAILABLE, is_unavailable, presented};
 pub use self::limits::memory::{Claim, DEFAULT_QUERY_MEGABYTES, Memory, Shortage};
 use self::limits::response_budget::ResponseBudget;
 use self::loader::Loader;
+pub use self::subscription::{Beginning, Stage};
 use crate::app::{self, Session};
 
 const QUERY_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Clone)]
 pub struct Api {
-    schema: async_graphql::Schema<query::Query, mutations::Mutation, EmptySubscription>,
+    schema: async_graphql::Schema<query::Query, mutations::Mutation, subscription::Subscription>,
     query_time: Duration,
 }
 
@@ -66,6 +69,15 @@ impl Checked {
         Self { memory: Some(memory), ..self }
     }
 
+    /// Lets a subscription run, which without this is refused.
+    pub fn at(self, stage: Stage) -> Self {
+        Self { request: self.request.data(stage), ..self }
+    }
+
+    pub fn is_subscription(&self) -> bool {
+        self.operation == OperationType::Subscription
+    }
+
     pub fn is_mutation(&self) -> bool {
         self.operation == OperationType::Mutation
     }
@@ -76,7 +88,7 @@ impl Api {
         let builder = async_graphql::Schema::build(
             query::Query::default(),
             mutations::Mutation::default(),
-            EmptySubscription,
+            subscription::Subscription,
         );
         let builder = builder
             .limit_recursive_depth(limits::guard::MAX_NESTING)
@@ -91,6 +103,7 @@ impl Api {
     /// Fails, with no data, for a request that is not valid for the schema.
     pub async fn execute(&self, session: Session, checked: Checked) -> Result<Response, Vec<ServerError>> {
         let is_query = !checked.is_mutation();
+        let is_subscription = checked.is_subscription();
         let memory =
             checked.memory.unwrap_or_else(|| Memory::new(DEFAULT_QUERY_MEGABYTES).claim(session.party()));
         memory.set_is_of_write(!is_query);
@@ -101,13 +114,9 @@ impl Api {
         let mut response = tokio::select! {
             biased;
             () = budget.runs_out(), if is_query => Response::default(),
-            resolved = self.resolve(request, &session, budget.clone()) => match resolved {
+            resolved = self.resolve(request, is_subscription, &session, budget.clone()) => match resolved {
                 Ok(response) => response,
-                Err(failure) => {
-                    let mut error = errors::of_request(failure);
-                    errors::present(&mut error);
-                    return Ok(Response::from_errors(vec![error]));
-                }
+                Err(failure) => return Ok(Response::from_errors(vec![presented(failure)])),
             },
             () = tokio::time::sleep(self.query_time), if is_query => {
                 let message = format!("the query took more than {} seconds", self.query_time.as_secs());
@@ -119,7 +128,10 @@ impl Api {
                 refusal.message.push_str(". The mutations that had begun by then have been carried out");
             }
             response = Response::from_errors(vec![refusal]);
-        } else if response.data == Value::Null && response.errors.iter().all(|error| error.path.is_empty()) {
+        } else if response.data == Value::Null
+            && response.is_err()
+            && response.errors.iter().all(|error| error.path.is_empty())
+        {
             return Err(response.errors);
         }
         response.errors.iter_mut().for_each(errors::present);
@@ -131,11 +143,17 @@ impl Api {
     async fn resolve(
         &self,
         request: Request,
+        is_subscription: bool,
         session: &Session,
         budget: ResponseBudget,
     ) -> app::Result<Response> {
         let schema = self.schema.clone();
-        let mut resolving = Box::pin(async move { schema.execute(request).await });
+        let mut resolving = Box::pin(async move {
+            match is_subscription {
+                true => schema.execute_stream(request).next().await.unwrap_or_default(),
+                false => schema.execute(request).await,
+            }
+        });
         let first_stretch = poll_fn(|context| match resolving.as_mut().poll(context) {
             Poll::Pending if budget.is_stretch_over() => Poll::Ready(None),
             poll => poll.map(Some),

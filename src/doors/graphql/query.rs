@@ -2,7 +2,7 @@
 
 use async_graphql::{Context, ID, Lookahead, MergedObject, Object, Result};
 
-use super::account::{Account, Token};
+use super::account::{Account, Invite, Token};
 use super::connection::{AccountConnection, Paging, StableConnection, TokenConnection};
 use super::games::audit::GameDiff;
 use super::games::game::Game;
@@ -17,6 +17,7 @@ use super::stables::courtship::{Courtship, Relationship};
 use super::stables::stable::Stable;
 use super::sync::SyncQuery;
 use super::{loader, session};
+use crate::app::Rules;
 use crate::app::animals::Detail;
 use crate::app::plans::Comparison;
 use crate::domain;
@@ -79,6 +80,17 @@ impl MainQuery {
         Ok(TokenConnection(page.map(|token| (token.id.to_string(), Token(token)))))
     }
 
+    /// The tokens of the caller's account that work, oldest first.
+    async fn viewer_tokens(&self, ctx: &Context<'_>) -> Result<Vec<Token>> {
+        let accounts = session(ctx).accounts();
+        Ok(accounts.tokens_of(&accounts.own()?).await?.into_iter().map(Token).collect())
+    }
+
+    /// The invitations that can still be used, oldest first. An admin sees all, and a curator their own.
+    async fn invites(&self, ctx: &Context<'_>) -> Result<Vec<Invite>> {
+        Ok(session(ctx).accounts().invitations().await?.into_iter().map(Invite).collect())
+    }
+
     /// Every game, by slug.
     async fn games(&self, ctx: &Context<'_>) -> Result<Vec<Game>> {
         Ok(session(ctx).games().list().await?.into_iter().map(Game).collect())
@@ -104,7 +116,7 @@ impl MainQuery {
     ) -> Result<GameDiff> {
         ResponseBudget::spend_on_search(ctx)?;
         let games = [session(ctx).games().existing(&from).await?, session(ctx).games().existing(&to).await?];
-        Ok(GameDiff(games.clone(), session(ctx).games().diff(games, plus, link).await?))
+        Ok(GameDiff(games.clone(), session(ctx).games().diff(games.map(Rules::Stored), plus, link).await?))
     }
 
     /// The caller's stables, oldest first.

@@ -103,7 +103,7 @@ impl SyncQuery {
         Ok(StablePosition { cursor, is_home })
     }
 
-    /// What members have pushed, oldest first. A curator sees all, and a member their own.
+    /// What members have proposed, oldest first. A curator sees all, and a member their own.
     async fn proposals(
         &self,
         ctx: &Context<'_>,
@@ -143,7 +143,7 @@ enum ProposalState {
 
 pub struct Proposal(pub app::Proposal);
 
-/// A member's push to a game.
+/// A member's edit of a game, or their push to it.
 #[Object]
 impl Proposal {
     /// Its id.
@@ -191,6 +191,11 @@ impl Proposal {
         self.0.reply.as_deref()
     }
 
+    /// The keys of the records that were left out when the others were accepted.
+    async fn left_out(&self) -> &[String] {
+        &self.0.left_out
+    }
+
     /// The records that it would add, change and remove.
     async fn records(
         &self,
@@ -219,7 +224,7 @@ impl Upstream {
         &self.0.url
     }
 
-    /// The records that both sides have changed. The version here is in force until one is chosen.
+    /// The records in which both sides have changed one field. Each difference has only those fields. The version here is in force until one is chosen.
     async fn conflicts(
         &self,
         ctx: &Context<'_>,

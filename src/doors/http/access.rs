@@ -9,51 +9,92 @@ use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
 use super::Shared;
 use super::proxies::{client_address, is_forwarded};
-use super::rates::network_of;
+use super::rates::{Payer, network_of};
 use super::refusal::Refusal;
-use crate::app::Caller;
+use crate::app::{Caller, Session, limits};
 use crate::doors::web;
 
-/// Hands the handlers a `Session`.
+/// With a delegating token, it names the user whom a program acts for.
+pub const USER_HEADER: HeaderName = HeaderName::from_static("broodbook-user");
+
+#[derive(Clone)]
+pub struct Identity {
+    pub session: Session,
+    pub payer: Payer,
+    /// The client's network.
+    pub address: IpAddr,
+}
+
+impl Identity {
+    /// Counts a request against the caller's rate.
+    fn admitted(shared: &Shared, caller: Caller, address: IpAddr) -> Result<Self, Refusal> {
+        let payer = match &caller {
+            Caller::Local => Payer::Nobody,
+            Caller::Account(account, _) => Payer::Account(account.id),
+            Caller::Anonymous => Payer::Address(address),
+        };
+        shared.rates.admit(&payer)?;
+        Ok(Self { session: shared.app.session_from(caller, Some(address)), payer, address })
+    }
+}
+
+/// Hands the handlers a `Session`, and an [`Identity`].
 pub async fn identify(
     State(shared): State<Arc<Shared>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    // A stale cookie counts as none, so that its owner can still read, and sign in again.
-    let by_cookie = match web::cookie_token(&request).filter(|_| bearer_token(request.headers()).is_none()) {
-        Some(secret) => shared.app.authenticate(secret).await?,
-        None => None,
-    };
-    if by_cookie.is_some() {
-        request.extensions_mut().insert(web::SignedIn);
-    }
-    let headers = request.headers();
     let peer = peer.ip().to_canonical();
-    let caller = match bearer_token(headers) {
-        Some(secret) => shared.app.authenticate(secret).await?,
-        None if by_cookie.is_some() => by_cookie,
-        None => Some(without_token(&shared, peer, headers).await?),
+    let address = network_of(client_address(&shared.settings.trusted_proxies, peer, request.headers()));
+    let identity = if names_caller(request.headers()) {
+        by_headers(&shared, request.headers(), address).await?
+    } else if let Some(secret) = web::cookie_token(&request).map(String::from)
+        // A stale cookie counts as none, so that its owner can still read, and sign in again.
+        && let Some(token) = shared.app.authenticate(&secret).await?
+    {
+        request.extensions_mut().insert(web::SignedIn);
+        Identity::admitted(&shared, token.into(), address)?
+    } else {
+        Identity::admitted(&shared, without_token(&shared, peer, request.headers()).await?, address)?
     };
-    let address = client_address(&shared.settings.trusted_proxies, peer, headers);
-    shared.rates.admit(caller.as_ref().unwrap_or(&Caller::Anonymous), address)?;
+    request.extensions_mut().insert(identity.session.clone());
+    request.extensions_mut().insert(identity.clone());
+    let mut response = next.run(request).await;
+    response.extensions_mut().insert(identity.payer);
+    Ok(response)
+}
 
-    let unknown = || {
-        Refusal::new(
-            StatusCode::UNAUTHORIZED,
-            "the token is unknown or revoked, or is not sent as \"Bearer TOKEN\"",
-        )
+pub fn names_caller(headers: &HeaderMap) -> bool {
+    bearer_token(headers).is_some() || headers.contains_key(USER_HEADER)
+}
+
+/// The holder of the bearer token, or the user whom it acts for.
+pub async fn by_headers(shared: &Shared, headers: &HeaderMap, address: IpAddr) -> Result<Identity, Refusal> {
+    let Some(token) = shared.app.authenticate(bearer_token(headers).unwrap_or_default()).await? else {
+        shared.rates.admit(&Payer::Address(address))?;
+        let message = "the token is unknown or revoked, or is not sent as \"Bearer TOKEN\"";
+        return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
     };
-    let session = shared.app.session_from(caller.ok_or_else(unknown)?, Some(network_of(address)));
-    request.extensions_mut().insert(session);
-    Ok(next.run(request).await)
+    let user = match Vec::from_iter(headers.get_all(USER_HEADER))[..] {
+        [] => return Identity::admitted(shared, token.into(), address),
+        [user] if let Ok(user) = str::from_utf8(user.as_bytes()) => user,
+        _ => {
+            return Err(Refusal::new(StatusCode::BAD_REQUEST, "Broodbook-User must be given once, in UTF-8"));
+        }
+    };
+    let is_fit = token.is_delegating && user.len() <= limits::DELEGATED_ID_BYTES;
+    let payer =
+        if is_fit { Payer::User(token.account.id, user.into()) } else { Payer::Account(token.account.id) };
+    shared.rates.admit(&payer)?;
+    let caller = shared.app.delegate(&token, user).await?;
+    Ok(Identity { session: shared.app.session_from(caller, Some(address)), payer, address })
 }
 
 /// A header of another form counts as a wrong token. Basic credentials are a proxy's business.

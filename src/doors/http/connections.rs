@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{ConnectInfo, Request};
+use axum::http::StatusCode;
 use axum::{BoxError, Router};
 use futures_util::{FutureExt, StreamExt, stream};
 use hyper::body::{Body as _, Incoming};
@@ -125,13 +126,18 @@ async fn serve_one(
         let activity = activity.clone();
         activity.begin_request();
         request.extensions_mut().insert(ConnectInfo(peer));
-        routes.call(request.map(|body| paced(body, patience))).inspect(move |_| activity.end_request())
+        routes.call(request.map(|body| paced(body, patience))).inspect(move |response| {
+            // A WebSocket stays in use, and has its own limits.
+            if !response.as_ref().is_ok_and(|response| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
+                activity.end_request();
+            }
+        })
     });
     let stream = TokioIo::new(Watched::new(stream, activity.clone(), patience));
     let mut builder = http1::Builder::new();
     // This limit runs from the end of the last answer. The stream has the shorter one for the head itself.
     builder.timer(TokioTimer::new()).header_read_timeout(idle.max(patience));
-    let connection = builder.serve_connection(stream, service);
+    let connection = builder.serve_connection(stream, service).with_upgrades();
     tokio::pin!(connection);
     let place_is_needed = async {
         while !(activity.has_been_idle_for(patience) && place.is_crowded()) {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use axum::http::{Method, Uri, header};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
+use super::access::USER_HEADER;
+
 /// `*`, or a scheme and a host as a browser sends them.
 #[derive(Clone)]
 pub struct Origin(String);
@@ -47,8 +49,8 @@ impl Origins {
                 origins.allows_any() || origin.to_str().is_ok_and(|origin| origins.names(origin))
             }))
             .allow_methods([Method::GET, Method::POST, Method::PUT])
-            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
-            .expose_headers([header::RETRY_AFTER])
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::IF_NONE_MATCH, USER_HEADER])
+            .expose_headers([header::RETRY_AFTER, header::ETAG])
             .max_age(Duration::from_secs(3_600))
     }
 }

@@ -16,11 +16,13 @@ use serde_json::{Map, Value, json};
 
 use super::Shared;
 use super::accept::negotiate;
+use super::etags::Transient;
 use super::json::{JSON, respond};
 use super::refusal::Refusal;
 use crate::app::Session;
 use crate::domain::formats::text::without_byte_order_mark;
 use crate::doors::graphql::{Checked, Claim, is_unavailable};
+use crate::doors::web;
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 /// To parse and validate a longer request takes too long for a thread that serves everyone.
@@ -112,7 +114,7 @@ async fn apart_if_large(
     if request_bytes > LARGE_REQUEST_BYTES { session.apart(answering).await? } else { answering.await }
 }
 
-fn request(mut parameters: Map<String, Value>) -> Result<Request, Refusal> {
+pub(super) fn request(mut parameters: Map<String, Value>) -> Result<Request, Refusal> {
     let mut take = |name: &str, kind: &str, is_right: fn(&Value) -> bool| match parameters.remove(name) {
         Some(value) if !value.is_null() && !is_right(&value) => {
             Err(bad_request(format!("{name} must be {kind}")))
@@ -138,7 +140,7 @@ async fn answer(exchange: Exchange, checked: Result<Checked, ServerError>) -> Re
     let is_query = !checked.as_ref().is_ok_and(Checked::is_mutation);
     let result = match checked {
         Ok(checked) => {
-            let checked = checked.with_origin(origin(&headers)).within(Arc::clone(&memory));
+            let checked = checked.with_origin(web::origin(&headers)).within(Arc::clone(&memory));
             shared.api.execute(session.clone(), checked).await
         }
         Err(error) => Err(vec![error]),
@@ -148,6 +150,9 @@ async fn answer(exchange: Exchange, checked: Result<Checked, ServerError>) -> Re
         Ok(response) if is_query && response.errors.iter().any(is_unavailable) => {
             ([(header::RETRY_AFTER, "1")], respond(StatusCode::SERVICE_UNAVAILABLE, media_type, &response))
                 .into_response()
+        }
+        Ok(response) if response.is_err() && !memory.is_large() => {
+            (Extension(Transient), respond(StatusCode::OK, media_type, &response)).into_response()
         }
         Ok(response) if memory.is_large() => {
             session.apart(async move { respond(StatusCode::OK, media_type, &response) }).await?
@@ -159,13 +164,6 @@ async fn answer(exchange: Exchange, checked: Result<Checked, ServerError>) -> Re
             respond(status, media_type, &json!({ "errors": errors }))
         }
     })
-}
-
-/// How the caller reached this server. Only that caller is shown it, so the headers need no trust.
-fn origin(headers: &HeaderMap) -> String {
-    let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
-    host.map_or_else(String::new, |host| format!("{}://{host}", if is_https { "https" } else { "http" }))
 }
 
 /// Reads a `Content-Type`, in lower case.

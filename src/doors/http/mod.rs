@@ -4,6 +4,7 @@ mod accept;
 mod access;
 mod connections;
 mod cors;
+mod etags;
 mod graphql;
 mod idle;
 mod json;
@@ -15,6 +16,7 @@ mod rates;
 mod refusal;
 mod requests;
 mod shares;
+mod socket;
 mod studbooks;
 
 use std::io;
@@ -30,17 +32,21 @@ use axum::middleware;
 use axum::routing::get;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
+use tower_http::compression::predicate::{NotForContentType, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel, Predicate};
 
 pub use self::cors::{Origin, Origins};
 pub use self::proxies::parse_network;
 use self::rates::Rates;
+use super::discord::SignIn;
 use super::graphql::{Api, Memory};
 use super::web;
-use crate::app::{self, App};
+use crate::app::{self, App, Turns};
 
 /// How long requests that are under way may take to finish once a shutdown begins.
 const DRAIN_TIME: Duration = Duration::from_secs(8);
 const HEALTH_TIME: Duration = Duration::from_secs(3);
+const LEAST_COMPRESSED_BYTES: u16 = 256;
 
 pub struct Settings {
     /// A folder to serve GraphiQL from, in place of a CDN.
@@ -50,6 +56,8 @@ pub struct Settings {
     /// Requests a minute; 0 is no limit.
     pub account_rate: u32,
     pub address_rate: u32,
+    /// For all the users of one program together.
+    pub delegation_rate: u32,
     /// How long a client may take for a request's head, or be silent.
     pub client_timeout: Duration,
     /// How long a connection is kept open between two requests.
@@ -60,6 +68,7 @@ pub struct Settings {
     pub public_metrics: bool,
     /// The routes of a bot, which checks its callers itself. Its users have accounts, so it ends the tokenless mode.
     pub bot: Option<Router>,
+    pub discord_sign_in: Option<Arc<SignIn>>,
 }
 
 struct Shared {
@@ -71,6 +80,7 @@ struct Shared {
     settings: Settings,
     rates: Rates,
     load: requests::Load,
+    sockets: Turns,
     metrics: metrics::Metrics,
 }
 
@@ -91,7 +101,7 @@ impl Server {
     pub async fn bind(app: Arc<App>, address: &str, settings: Settings) -> io::Result<Self> {
         let listener = TcpListener::bind(address).await?;
         let is_loopback = listener.local_addr()?.ip().to_canonical().is_loopback();
-        let rates = Rates::per_minute(settings.account_rate, settings.address_rate);
+        let rates = Rates::per_minute(settings.account_rate, settings.address_rate, settings.delegation_rate);
         let shared = Arc::new(Shared {
             app,
             api: Api::new(),
@@ -100,6 +110,7 @@ impl Server {
             settings,
             rates,
             load: requests::Load::new(),
+            sockets: socket::places(),
             metrics: metrics::Metrics::new(),
         });
         Ok(Self { listener, shared, signals: Signals::new()? })
@@ -115,21 +126,24 @@ impl Server {
 
     /// Serves until an interrupt or a SIGTERM, then lets the requests that are under way finish.
     pub async fn run(mut self) -> io::Result<()> {
+        let sockets = middleware::from_fn_with_state(self.shared.clone(), socket::upgrade);
         let routes = Router::new()
-            .route("/graphql", get(graphql::get).post(graphql::post))
+            .route("/graphql", get(graphql::get).layer(sockets).post(graphql::post))
             .route("/metrics", get(metrics::get))
             .route("/pictures/{file}", get(pictures::get))
             .route("/stables/{stable}/animals", get(studbooks::get).put(studbooks::put))
             .merge(playground::routes())
-            .merge(web::routes(self.shared.app.clone()))
+            .merge(web::routes(self.shared.app.clone(), self.shared.settings.discord_sign_in.clone()))
             .layer(DefaultBodyLimit::max(graphql::MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self.shared.clone(), shares::enforce))
             .layer(middleware::from_fn_with_state(self.shared.clone(), access::identify))
             .layer(middleware::from_fn(refusal::explain_to_browsers))
+            .layer(middleware::from_fn_with_state(self.shared.clone(), etags::revalidate))
             .route("/healthz", get(health))
             .merge(web::asset_routes())
             .with_state(self.shared.clone())
             .merge(self.shared.settings.bot.clone().unwrap_or_default())
+            .layer(compression())
             .layer(self.shared.settings.cors_origins.layer())
             .layer(middleware::from_fn_with_state(self.shared.clone(), requests::observe));
 
@@ -149,8 +163,16 @@ impl Server {
             () = serving => Ok(()),
             () = deadline => Ok(()),
             () = self.shared.rates.keep_tidy() => Ok(()),
+            () = self.shared.app.keep_watching() => Ok(()),
         }
     }
+}
+
+/// The fastest level saves nearly as much of JSON and HTML as the best. PNG, PDF and zip files are packed already.
+fn compression() -> CompressionLayer<impl Predicate> {
+    let [pdf, zip] = ["application/pdf", "application/zip"].map(NotForContentType::const_new);
+    let is_worth_it = SizeAbove::new(LEAST_COMPRESSED_BYTES).and(NotForContentType::IMAGES).and(pdf).and(zip);
+    CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(is_worth_it)
 }
 
 async fn health(State(shared): State<Arc<Shared>>) -> (StatusCode, String) {

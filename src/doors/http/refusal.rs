@@ -29,6 +29,15 @@ impl Refusal {
         Self { status, message: message.into(), retry_after: None }
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Whether the same request may work later.
+    pub fn may_pass(&self) -> bool {
+        self.retry_after.is_some()
+    }
+
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after: Some(wait), ..self }
     }

@@ -17,6 +17,13 @@ pub enum Done {
     Replanned,
     PlanDeleted,
     StableDeleted,
+    Unchanged,
+    Proposed,
+    Decided,
+    Reverted,
+    TokenRevoked,
+    InvitationRevoked,
+    AccountDeleted,
 }
 
 /// Each with its word in an address, and what the page says.
@@ -30,6 +37,17 @@ const WORDING: &[(Done, &str, &str)] = &[
     (Done::Replanned, "replanned", "This is the new plan."),
     (Done::PlanDeleted, "plan-deleted", "The plan is deleted."),
     (Done::StableDeleted, "stable-deleted", "The stable is deleted."),
+    (Done::Unchanged, "unchanged", "The game was like that already, so nothing has changed."),
+    (
+        Done::Proposed,
+        "proposed",
+        "Your proposal is made. The game stays as it is until a curator accepts it.",
+    ),
+    (Done::Decided, "decided", "The proposal is decided."),
+    (Done::Reverted, "reverted", "The change is reverted."),
+    (Done::TokenRevoked, "token-revoked", "The token no longer works."),
+    (Done::InvitationRevoked, "invitation-revoked", "The invitation no longer works."),
+    (Done::AccountDeleted, "account-deleted", "Your account is deleted."),
 ];
 
 impl Done {

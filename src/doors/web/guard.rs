@@ -16,7 +16,7 @@ const COOKIE_SECONDS: u32 = 30 * 24 * 60 * 60;
 pub struct SignedIn;
 
 /// A browser sends one of the two headers with every post, and a page can forge neither.
-fn is_foreign(headers: &HeaderMap) -> bool {
+pub fn is_foreign(headers: &HeaderMap) -> bool {
     if let Some(site) = headers.get("sec-fetch-site") {
         return site != "same-origin" && site != "none";
     }
@@ -33,22 +33,30 @@ pub fn cookie_token(request: &Request) -> Option<&str> {
     if !is_link && is_foreign(request.headers()) {
         return None;
     }
+    cookie_named(request.headers(), COOKIE)
+}
+
+pub fn cookie_named<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     // Another program on this host may have set a cookie that is not UTF-8, and that must not hide ours. So
     // each cookie is read apart from the others.
-    let lines = request.headers().get_all(header::COOKIE).iter();
+    let lines = headers.get_all(header::COOKIE).iter();
     let pairs = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
     let mut cookies = pairs.filter_map(|pair| Cookie::parse(str::from_utf8(pair).ok()?).ok());
-    cookies.find(|cookie| cookie.name() == COOKIE)?.value_raw()
+    cookies.find(|cookie| cookie.name() == name)?.value_raw()
 }
 
 /// The `Set-Cookie` value that keeps a token, or with `None` forgets it.
 pub fn cookie(token: Option<&str>, headers: &HeaderMap) -> String {
+    set_cookie(COOKIE, token.map(|token| (token, COOKIE_SECONDS)), headers)
+}
+
+/// The `Set-Cookie` value that keeps a value for some seconds, or with `None` forgets it.
+pub fn set_cookie(name: &str, kept: Option<(&str, u32)>, headers: &HeaderMap) -> String {
+    let (value, seconds) = kept.unwrap_or_default();
     let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https")
         || headers.get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https://"));
     format!(
-        "{COOKIE}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{}",
-        token.unwrap_or_default(),
-        token.map_or(0, |_| COOKIE_SECONDS),
+        "{name}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{}",
         if is_https { "; Secure" } else { "" }
     )
 }
@@ -59,4 +67,11 @@ pub async fn refuse_foreign_posts(request: Request, next: Next) -> Result<Respon
         return Err(Failure::new(StatusCode::FORBIDDEN, message));
     }
     Ok(next.run(request).await)
+}
+
+/// How the caller reached this server. Only that caller is shown it, so the headers need no trust.
+pub fn origin(headers: &HeaderMap) -> String {
+    let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
+    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
+    host.map_or_else(String::new, |host| format!("{}://{host}", if is_https { "https" } else { "http" }))
 }

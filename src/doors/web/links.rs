@@ -2,7 +2,7 @@
 
 use crate::app::StableView;
 use crate::domain::game::{Game, SkillIx, SpeciesIx};
-use crate::domain::ids::{AnimalId, SavedPlanId};
+use crate::domain::ids::{AnimalId, ProposalId, SavedPlanId};
 use crate::domain::names::fold;
 
 /// A path with a query string.
@@ -110,4 +110,26 @@ pub fn respelled(address: &str, wrong: &str, right: &str) -> String {
     format!("{}?{}", Vec::from_iter(path).join("/"), Vec::from_iter(fields).join("&"))
         .trim_end_matches('?')
         .into()
+}
+
+/// The link that an invitation's code is sent as, without a host.
+pub fn invitation_path(code: &str) -> String {
+    with("/join", [("invite", code)])
+}
+
+pub fn member(name: &str) -> String {
+    format!("/members/{}", segment(name))
+}
+
+pub fn game_tab(game: &Game, tab: &str) -> String {
+    format!("/games/{}/{tab}", game.slug)
+}
+
+/// The form for one record. `what` says which, as in `("species", "Slime")` or `("new", "rule")`.
+pub fn edit<'a>(game: &Game, what: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    with(&game_tab(game, "edit"), what)
+}
+
+pub fn proposal(id: ProposalId) -> String {
+    format!("/proposals/{id}")
 }

@@ -24,21 +24,31 @@ use axum::routing::{get, post};
 use axum::{Extension, Router, middleware};
 
 pub use self::assets::routes as asset_routes;
-pub use self::guard::{SignedIn, cookie_token};
+pub use self::guard::{SignedIn, cookie_token, is_foreign, origin};
+pub use self::links::invitation_path;
 pub use self::page::status_of;
+use self::pages::accounts::{account, discord_sign_in, invitations, join, members, sign_in};
 use self::pages::animals::{animal, animal_edit};
+use self::pages::editing::{audit, edit, history, proposals};
 use self::pages::games::{home, pair, skill, species};
 use self::pages::plans::{check, planner, saved_plans};
-use self::pages::sign_in;
 use self::pages::stables::{
     add, breed, days, diversity, herd, import, kinship, library, list, pairings, settings, suggestions,
 };
 pub use self::shell::refusal_page;
 use crate::app::App;
+use crate::doors::discord::SignIn;
 
 /// Each request must bring its `Session` as an extension.
-pub fn routes<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
+pub fn routes<S: Clone + Send + Sync + 'static>(app: Arc<App>, discord: Option<Arc<SignIn>>) -> Router<S> {
     let upload = post(import::upload).layer(DefaultBodyLimit::max(import::MAX_BODY_BYTES));
+    let entrances = Router::new()
+        .route("/join", get(join::show).post(join::submit))
+        .route("/sign-in", get(sign_in::show).post(sign_in::submit))
+        .route("/sign-in/discord", get(discord_sign_in::begin))
+        .route(SignIn::RETURN_PATH, get(discord_sign_in::finish))
+        .layer(Extension(app))
+        .layer(Extension(discord));
     Router::new()
         .route("/", get(home::show))
         .route("/games/{game}/species/{name}", get(species::show))
@@ -65,7 +75,17 @@ pub fn routes<S: Clone + Send + Sync + 'static>(app: Arc<App>) -> Router<S> {
         .route("/saved-plans/{plan}", get(saved_plans::show).post(saved_plans::act))
         .route("/animals/{animal}", get(animal::show))
         .route("/animals/{animal}/edit", get(animal_edit::show).post(animal_edit::submit))
-        .route("/sign-in", get(sign_in::show).post(sign_in::submit).layer(Extension(app)))
+        .route("/games/{game}/edit", get(edit::show).post(edit::submit))
+        .route("/games/{game}/history", get(history::show).post(history::revert))
+        .route("/games/{game}/audit", get(audit::show))
+        .route("/games/{game}/proposals", get(proposals::list))
+        .route("/proposals/{proposal}", get(proposals::show).post(proposals::decide))
+        .route("/account", get(account::show).post(account::submit))
+        .route("/account/data.zip", get(account::takeout))
+        .route("/members", get(members::list))
+        .route("/members/{name}", get(members::show).post(members::submit))
+        .route("/invitations", get(invitations::show).post(invitations::submit))
+        .merge(entrances)
         .route("/sign-out", post(sign_in::leave))
         .fallback(async || page::Failure::not_found("there is no page at this address"))
         .layer(middleware::from_fn(guard::refuse_foreign_posts))

@@ -31,16 +31,30 @@ pub struct Page {
     pub query: Option<String>,
     /// The slug of the game that the menu keeps to.
     pub game: Option<String>,
+    /// The name of the account that this very answer signs in.
+    pub signs_in: Option<String>,
     status: StatusCode,
 }
 
 impl Page {
     pub fn new(section: Section, title: impl Into<String>, body: Markup) -> Self {
-        Self { section, title: title.into(), body, query: None, game: None, status: StatusCode::OK }
+        Self {
+            section,
+            title: title.into(),
+            body,
+            query: None,
+            game: None,
+            signs_in: None,
+            status: StatusCode::OK,
+        }
     }
 
     pub fn game(self, slug: &str) -> Self {
         Self { game: Some(slug.into()), ..self }
+    }
+
+    pub fn signing_in(self, name: Option<&str>) -> Self {
+        Self { signs_in: name.map(String::from), ..self }
     }
 
     /// Gives the page an error status if the form was refused.
@@ -60,9 +74,13 @@ pub fn see_other(address: &str) -> Answer {
 
 /// A CSV file to download.
 pub fn csv_file(name: &str, body: Body) -> Answer {
-    let disposition = format!("attachment; filename=\"{name}.csv\"");
+    file(&format!("{name}.csv"), "text/csv; charset=utf-8", body)
+}
+
+pub fn file(name: &str, media_type: &str, body: Body) -> Answer {
+    let disposition = format!("attachment; filename=\"{name}\"");
     let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_TYPE, media_type),
         (header::CONTENT_DISPOSITION, &disposition),
         (header::CACHE_CONTROL, "no-store"),
     ];

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use jiff::Timestamp;
 use maud::{Markup, Render, html};
 
 use super::form::Form;
@@ -222,5 +223,20 @@ pub fn did_you_mean(unknown: &UnknownName, control: impl Fn(&str) -> Markup) -> 
             (control(name))
         }
         (if unknown.nearest.is_empty() { "." } else { "?" })
+    }
+}
+
+/// To the minute, in UTC.
+pub fn time(at: Timestamp) -> Markup {
+    html! { time datetime=(format!("{at:.0}")) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
+}
+
+/// A button that posts an action by itself. `id` says what it is about.
+pub fn action_button(label: &str, action: &str, id: &str, question: Option<&str>) -> Markup {
+    html! {
+        form method="post" {
+            input type="hidden" name="id" value=(id);
+            button.small.danger[question.is_some()] name="action" value=(action) data-confirm=[question] { (label) }
+        }
     }
 }

@@ -23,7 +23,9 @@ enum Visitor {
     /// Someone who is not signed in, with the address to come back to after signing in.
     Anonymous(String),
     SignedIn(String),
-    /// Someone who has no use for signing in or out, as in the tokenless mode.
+    /// Someone who has an account but no cookie, as in the tokenless mode.
+    Known,
+    /// Someone who has no use for signing in or out.
     Other,
 }
 
@@ -32,12 +34,12 @@ pub async fn frame(request: Request, next: Next) -> Response {
     let account = request.extensions().get::<Session>().and_then(Session::account);
     let account_is_absent = account.is_none();
     let visitor = match (account, request.extensions().get::<SignedIn>()) {
-        (None, _) if request.uri().path() == "/sign-in" => Visitor::Other,
+        (None, _) if ["/sign-in", "/join"].contains(&request.uri().path()) => Visitor::Other,
         (None, _) => {
             Visitor::Anonymous(request.uri().path_and_query().map_or("/", |path| path.as_str()).into())
         }
         (Some(account), Some(_)) => Visitor::SignedIn(account.name),
-        (Some(_), None) => Visitor::Other,
+        (Some(_), None) => Visitor::Known,
     };
     let is_signed_out = account_is_absent && cookie_token(&request).is_some_and(|token| !token.is_empty());
     let address = request.uri().clone();
@@ -52,6 +54,7 @@ pub async fn frame(request: Request, next: Next) -> Response {
         }
         (None, None) => return Response::from_parts(head, body),
     };
+    let visitor = page.signs_in.clone().map_or(visitor, Visitor::SignedIn);
     page.body = html! {
         @if let (true, Visitor::Anonymous(here)) = (is_signed_out, &visitor) {
             .notice role="status" {
@@ -168,9 +171,10 @@ fn masthead(page: &Page, visitor: &Visitor) -> Markup {
                 @match visitor {
                     Visitor::Anonymous(here) => a.button.small href=(links::sign_in(here)) { "Sign in" },
                     Visitor::SignedIn(name) => form method="post" action="/sign-out" {
-                        span.account { (name) }
+                        a.account href="/account" { (name) }
                         button.small { "Sign out" }
                     },
+                    Visitor::Known => a.account href="/account" { "Account" },
                     Visitor::Other => {},
                 }
                 button #theme .small.scripted type="button" aria-label="Switch between light and dark" {}

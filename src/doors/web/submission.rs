@@ -32,7 +32,7 @@ fn value(form: &Form, name: &str) -> Option<String> {
     Some(if is_list {
         form.list(name).join(", ")
     } else {
-        Vec::from_iter(form.all(name).map(str::trim)).join(", ")
+        Vec::from_iter(form.all(name).map(str::trim)).join(", ").replace("\r\n", "\n")
     })
 }
 
@@ -87,6 +87,11 @@ impl Submission {
     /// For a field that may not be blank, so that `app` gets to refuse a blank.
     pub fn required_text(&self, field: &str) -> Option<String> {
         self.is_changed(field).then(|| self.form.raw(field).to_owned())
+    }
+
+    /// For a field in which a blank means 0.
+    pub fn number_or_zero(&mut self, field: &str) -> Option<i32> {
+        self.is_changed(field).then(|| self.form.number(field).unwrap_or(0))
     }
 
     pub fn number(&mut self, field: &str) -> Option<i32> {

@@ -24,6 +24,7 @@ macro_rules! files_of {
             "0012_mechanics",
             "0013_keepers",
             "0014_link_key",
+            "0015_communities",
         )
     };
     ($database:literal: $($name:literal,)*) => {

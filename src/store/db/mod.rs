@@ -1,6 +1,7 @@
 //! Connections, statements and rows, whichever database is behind them.
 
 mod bulk;
+pub mod commits;
 pub mod dump;
 pub mod health;
 mod lease;

@@ -342,6 +342,7 @@ impl Transaction {
             Reader::PostgresTransaction(transaction) => transaction.commit().await?,
             Reader::Sqlite(_) | Reader::Postgres(_) => {}
         }
+        super::commits::note_commit();
         Ok(())
     }
 }

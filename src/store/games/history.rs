@@ -37,6 +37,18 @@ fn difference(row: &Row) -> Result<Difference> {
     Ok(Difference { key: row.get("key")?, before: row.json("old_record")?, after: row.json("new_record")? })
 }
 
+const EDITS: &str = "SELECT e.key, e.revision, old_record, new_record, a.name AS author FROM game_edits e
+    JOIN game_changes c ON c.game_id = e.game_id AND c.revision = e.revision
+    LEFT JOIN accounts a ON a.id = c.author_id WHERE e.game_id = $1 AND";
+
+fn logged_edit(row: &Row) -> Result<LoggedEdit> {
+    Ok(LoggedEdit {
+        revision: row.get("revision")?,
+        author: row.get("author")?,
+        difference: difference(row)?,
+    })
+}
+
 const CHANGES: &str = "SELECT id, game_id, revision, recorded_at, note, reordered,
     (SELECT name FROM accounts WHERE accounts.id = author_id) AS author";
 
@@ -75,6 +87,31 @@ impl Reader {
                 .bind(key)
                 .push(")")
         };
+        self.change_page(rows, window).await
+    }
+
+    /// Newest first.
+    pub async fn changes_among(
+        &mut self,
+        game: GameId,
+        revisions: &[i64],
+        window: Window<i64>,
+    ) -> Result<Page<Change>> {
+        // No change has this revision. It keeps the list from being empty.
+        let revisions = [revisions, &[0]].concat();
+        self.change_page(
+            |sql| {
+                sql.push("FROM game_changes WHERE game_id =")
+                    .bind(game)
+                    .push("AND revision")
+                    .within(&revisions)
+            },
+            window,
+        )
+        .await
+    }
+
+    async fn change_page(&mut self, rows: impl Fn(Sql) -> Sql, window: Window<i64>) -> Result<Page<Change>> {
         let order = Order { columns: &["revision"], descending: true };
         let page =
             self.page(Sql::new(CHANGES), rows, order, window.map(|revision| values![revision])).await?;
@@ -112,18 +149,19 @@ impl Reader {
 
     /// Every logged edit to the records under these keys, each key's oldest first.
     pub async fn edits_to(&mut self, game: GameId, keys: &[&str]) -> Result<Vec<LoggedEdit>> {
-        let edits = "SELECT e.key, e.revision, old_record, new_record, a.name AS author FROM game_edits e
-            JOIN game_changes c ON c.game_id = e.game_id AND c.revision = e.revision
-            LEFT JOIN accounts a ON a.id = c.author_id WHERE e.game_id = $1 AND e.key";
-        let sql = |keys: &[&str]| Sql::with(edits, values![game]).within(keys).push("ORDER BY e.revision");
-        let edit = |row: &Row| {
-            Ok(LoggedEdit {
-                revision: row.get("revision")?,
-                author: row.get("author")?,
-                difference: difference(row)?,
-            })
+        let sql = |keys: &[&str]| {
+            Sql::with(EDITS, values![game]).push("e.key").within(keys).push("ORDER BY e.revision")
         };
-        self.all_for(keys, sql).await?.iter().map(edit).collect()
+        self.all_for(keys, sql).await?.iter().map(logged_edit).collect()
+    }
+
+    /// The logged edits to the record under `key`, and to the rules in which a name occurs.
+    pub async fn edits_naming(&mut self, game: GameId, key: &str, name: &str) -> Result<Vec<LoggedEdit>> {
+        let sql = Sql::with(EDITS, values![game, key, serde_json::json!(name).to_string()]).push(
+            "(e.key = $2 OR e.key LIKE 'rule %'
+            AND (replace(old_record, $3, '') <> old_record OR replace(new_record, $3, '') <> new_record))",
+        );
+        self.all(sql).await?.iter().map(logged_edit).collect()
     }
 
     /// The records that anyone but a release has ever changed.

@@ -21,6 +21,8 @@ pub struct Proposal {
     pub state: ProposalState,
     pub curator_name: Option<String>,
     pub reply: Option<String>,
+    /// The keys of the records that were not accepted with the others.
+    pub left_out: Vec<String>,
 }
 
 /// What is `None` lets every proposal pass.
@@ -33,7 +35,7 @@ pub struct ProposalFilter {
 
 const PROPOSALS: &str =
     "SELECT p.id, game_id, g.slug, author_id, a.name AS author_name, created_at, note, base_revision,
-    fingerprint, state, c.name AS curator_name, reply FROM proposals p JOIN games g ON g.id = game_id
+    fingerprint, state, c.name AS curator_name, reply, left_out FROM proposals p JOIN games g ON g.id = game_id
     JOIN accounts a ON a.id = author_id LEFT JOIN accounts c ON c.id = curator_id WHERE";
 
 fn proposal(row: &Row) -> Result<Proposal> {
@@ -50,6 +52,7 @@ fn proposal(row: &Row) -> Result<Proposal> {
         state: row.word("state", ProposalState::parse)?,
         curator_name: row.get("curator_name")?,
         reply: row.get("reply")?,
+        left_out: row.json("left_out")?.unwrap_or_default(),
     })
 }
 
@@ -122,9 +125,11 @@ impl Transaction {
         state: ProposalState,
         curator: AccountId,
         reply: Option<&str>,
+        left_out: &[String],
     ) -> Result<()> {
-        let sql = "UPDATE proposals SET state = $2, curator_id = $3, reply = $4 WHERE id = $1";
-        self.run(Sql::with(sql, values![id, state.as_str(), curator, reply])).await
+        let sql = "UPDATE proposals SET state = $2, curator_id = $3, reply = $4, left_out = $5 WHERE id = $1";
+        let left_out = (!left_out.is_empty()).then(|| serde_json::json!(left_out).to_string());
+        self.run(Sql::with(sql, values![id, state.as_str(), curator, reply, left_out])).await
     }
 
     /// For a locked game.

@@ -2,6 +2,7 @@
 
 pub mod chat;
 mod commands;
+mod community;
 mod delivery;
 mod members;
 pub mod mock;
@@ -11,6 +12,7 @@ mod transports;
 
 pub const GROUPS: &[crate::Group] = &[
     ("discord::commands", commands::TESTS, crate::BOTH),
+    ("discord::community", community::TESTS, crate::BOTH),
     ("discord::delivery", delivery::TESTS, crate::SQLITE),
     ("discord::members", members::TESTS, crate::BOTH),
     ("discord::plans", plans::TESTS, crate::BOTH),

@@ -7,6 +7,7 @@ pub mod progress;
 pub mod saved;
 mod sources;
 mod stored;
+mod terms;
 
 use std::collections::HashMap;
 
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 use support::{Database, Json, Server, all};
 
 pub const GROUPS: &[crate::Group] = &[
+    ("plans::terms", terms::TESTS, crate::BOTH),
     ("plans::pictures", pictures::TESTS, crate::BOTH),
     ("plans", TESTS, crate::BOTH),
     ("plans::bosses", bosses::TESTS, crate::SQLITE),

@@ -132,6 +132,24 @@ fn findings(caller: &Caller, ids: &[String; 5]) -> String {
             .unwrap();
         answers.push(format!("{} {}", response.status(), response.text().unwrap()));
     }
+    for page in
+        ["kinship", "herd", "pairings", "pairings.csv", "kinships.csv", "suggestions?q=s", "days", "library"]
+    {
+        let response = caller.request(Method::GET, &format!("/stables/{stable}/{page}")).send().unwrap();
+        answers.push(format!("{} {}", response.status(), response.text().unwrap().contains("spare")));
+    }
+    let mut socket = caller.socket();
+    socket.start("1", &format!(r#"subscription {{ stableChanged(stable: "{stable}") {{ name }} }}"#));
+    socket.start("2", "{ __typename }");
+    let first = socket.receive();
+    // A refusal may be overtaken by the query's answer, and an owner gets none.
+    let is_owner =
+        caller.send(&format!(r#"{{ stable(id: "{stable}") {{ id }} }}"#), json!({})).at("data.stable")
+            != Value::Null;
+    let refusal = std::iter::once(first)
+        .chain(std::iter::from_fn(|| (!is_owner).then(|| socket.receive())))
+        .find(|message| message["id"] == "1");
+    answers.push(format!("{refusal:?}"));
     ids.iter().fold(answers.join("\n"), |text, id| text.replace(id, "ID"))
 }
 

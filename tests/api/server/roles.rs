@@ -10,18 +10,11 @@ const ROLES: [&str; 3] = ["member", "curator", "admin"];
 /// The least role for a mutation. One that is new to the schema must be listed here.
 fn least_role(mutation: &str) -> &'static str {
     let begins = |prefixes: &[&str]| prefixes.iter().any(|prefix| mutation.starts_with(prefix));
-    if begins(&["stable", "animal", "birth", "plan", "savedPlan", "encounter", "gamePush"]) {
+    let becomes_proposal = begins(&["species", "skill", "rule", "offspringRule", "gameUpdate", "gamePush"]);
+    if becomes_proposal || begins(&["stable", "animal", "birth", "plan", "savedPlan", "encounter", "viewer"])
+    {
         "member"
-    } else if begins(&[
-        "game",
-        "species",
-        "skill",
-        "rule",
-        "offspringRule",
-        "changeRevert",
-        "proposal",
-        "conflicts",
-    ]) {
+    } else if begins(&["game", "changeRevert", "proposal", "conflicts", "invite"]) {
         "curator"
     } else if begins(&["token", "account"]) {
         "admin"
@@ -104,7 +97,8 @@ fn every_mutation_asks_for_its_role(database: &Database) {
         )
     };
     assert!(mutations.len() > 45);
-    for mutation in &mutations {
+    // The one mutation that takes no token has tests of its own.
+    for mutation in mutations.iter().filter(|mutation| mutation["name"] != "accountJoin") {
         let name = mutation.text("name");
         let least = ROLES.iter().position(|&role| role == least_role(&name)).unwrap();
         assert!(refusal(&server, mutation).starts_with("this needs a token"), "{name}");

@@ -2,11 +2,13 @@
 
 mod losses;
 
+use std::sync::Arc;
+
 pub use self::losses::Imported;
 use super::write::{Authorship, Edited, GameWrite};
 use super::{Games, builtin, checked_slug};
 use crate::app::error::Mistakes;
-use crate::app::{Code, Error, Result, compute, limits};
+use crate::app::{Code, Error, Proposal, Result, Trial, compute, limits};
 use crate::domain::account::Role;
 use crate::domain::formats::{monster_data, rulebook, text};
 use crate::domain::game::draft::FamilyDraft;
@@ -18,9 +20,25 @@ use crate::domain::ids::GameId;
 #[derive(Debug, Default)]
 pub struct EditBasis {
     pub game: String,
-    /// The revision that the editor saw. If a record that the edit changes is newer, that is a conflict.
+    /// The revision that the editor saw. If a field that the edit changes is newer, that is a conflict.
     pub revision: Option<i32>,
     pub note: Option<String>,
+    /// Whether only to work out what an edit of one record would change.
+    pub is_trial: bool,
+}
+
+/// What has become of an edit.
+pub enum EditOutcome {
+    Saved(Edited),
+    /// A member's edit waits for a curator, and the game is as it was.
+    Proposed(Arc<Game>, Box<Proposal>),
+    Tried(Trial),
+}
+
+impl From<Edited> for EditOutcome {
+    fn from(edited: Edited) -> Self {
+        Self::Saved(edited)
+    }
 }
 
 /// What is `None` stays as it is. A list replaces the one that the game has.
@@ -92,25 +110,31 @@ impl Games<'_> {
         self.app.finish_game(write, change).await
     }
 
-    /// Lets `edit` change a copy of a game's records, and saves that. `edit` gives `None` after a mistake.
+    /// Lets `edit` change a copy of a game's records, and saves that, or for a member proposes it. `edit` gives `None`
+    /// after a mistake.
     pub(super) async fn edit_game(
         &self,
         basis: &EditBasis,
         edit: impl FnOnce(&Game, &mut Records, &mut Mistakes) -> Option<()>,
-    ) -> Result<Edited> {
-        let by = Authorship::new(self.acting_as(Role::Curator)?, basis.note.as_deref())?;
-        let write = self.begin_existing_game(&basis.game).await?;
+    ) -> Result<EditOutcome> {
+        let by = Authorship::new(self.writer()?, basis.note.as_deref())?;
+        let mut write = self.begin_existing_game(&basis.game).await?;
         let mut records = write.records.clone();
         let mut mistakes = Mistakes::default();
         let done = write.game.as_ref().and_then(|game| edit(game, &mut records, &mut mistakes));
-        mistakes.finish(done)?;
-        self.commit_records(
-            write,
-            records,
-            basis.revision.map(|revision| (revision.into(), "baseRevision")),
-            by,
-        )
-        .await
+        let game = mistakes.finish(done.and(write.game.clone()))?;
+        if let Some(revision) = basis.revision {
+            write.check_current(&records, revision.into(), "baseRevision").await?;
+        }
+        let changes_nothing =
+            write.records.differing_keys(&records).is_empty() && write.records.order() == records.order();
+        if basis.is_trial {
+            self.trial(write, records).await.map(EditOutcome::Tried)
+        } else if self.has_role(Role::Curator) || changes_nothing {
+            self.commit_records(write, records, None, by).await.map(EditOutcome::Saved)
+        } else {
+            Ok(EditOutcome::Proposed(game, self.sync().propose_records(write, &records, by).await?.into()))
+        }
     }
 
     /// A game with no species yet.
@@ -163,7 +187,7 @@ impl Games<'_> {
         self.app.finish_game(write, change).await
     }
 
-    pub async fn update(&self, basis: &EditBasis, edit: &GameEdit) -> Result<Edited> {
+    pub async fn update(&self, basis: &EditBasis, edit: &GameEdit) -> Result<EditOutcome> {
         self.edit_game(basis, |_, records, mistakes| {
             edit.apply(records, mistakes);
             Some(())
@@ -171,10 +195,13 @@ impl Games<'_> {
         .await
     }
 
-    /// Creates a game, or replaces its rules. What the rulebook lacks is retired.
-    pub async fn import(&self, basis: &EditBasis, book: &Rulebook) -> Result<Imported> {
+    /// Locks the game that a file is for, and gives the file's records with what would be lost by them.
+    async fn begin_import(
+        &self,
+        basis: &EditBasis,
+        book: &Rulebook,
+    ) -> Result<(GameWrite, Records, Vec<String>)> {
         let account = self.acting_as(Role::Curator)?;
-        let by = Authorship::new(account, basis.note.as_deref())?;
         let mut write = self.begin_game(&checked_slug(&basis.game)?, GameId::generate()).await?;
         let records = Records::of_book(book);
         if let Some(base) = basis.revision {
@@ -192,6 +219,19 @@ impl Games<'_> {
         losses.extend(unknown.map(|name| {
             format!("the guide names the {name}, which the game lacks, so that part of it is left out")
         }));
+        Ok((write, records, losses))
+    }
+
+    /// What [`Self::import`] would change.
+    pub async fn try_import(&self, basis: &EditBasis, book: &Rulebook) -> Result<Trial> {
+        let (write, records, warnings) = self.begin_import(basis, book).await?;
+        Ok(Trial { warnings, ..self.trial(write, records).await? })
+    }
+
+    /// Creates a game, or replaces its rules. What the rulebook lacks is retired.
+    pub async fn import(&self, basis: &EditBasis, book: &Rulebook) -> Result<Imported> {
+        let by = Authorship::new(self.acting_as(Role::Curator)?, basis.note.as_deref())?;
+        let (mut write, records, losses) = self.begin_import(basis, book).await?;
         let change = write.save(&records, by).await?;
         if change.is_some() {
             write.db.save_layers(write.head.id, &[]).await?;

@@ -44,8 +44,8 @@ fn random_game(random: &mut Random) -> Rulebook {
     let sexes = random.pick(&["none", "two"]);
     let child_rules = random.pick(&["ordered_pair", "ordered_pair", "offer", "offer", "mean_power"]);
     let levels = random.pick(&["none", "level", "level_and_plus", "level_and_plus"]);
-    let mut text = format!(
-        "name = 'Mixed'\nhabitats = ['H0', 'H1']\neditions = ['E0', 'E1']\nfamilies = {{ f0 = {{}}, f1 = {{}} }}\nskills = {{ k0 = {{}}, k1 = {{}}, k2 = {{}}, k3 = {{}} }}\n"
+    let mut text = String::from(
+        "name = 'Mixed'\nhabitats = ['H0', 'H1']\neditions = ['E0', 'E1']\nfamilies = { f0 = {}, f1 = {} }\nskills = { k0 = {}, k1 = {}, k2 = {}, k3 = {} }\n",
     );
     writeln!(text, "[mechanics]\nsexes = '{sexes}'\nchild = '{child_rules}'\nlevels = '{levels}'").unwrap();
     text += "inheritance = 'chosen'\nranks = ['r0', 'r1']\n[birth]\nmax_skills = 2\n";

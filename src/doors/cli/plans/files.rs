@@ -13,11 +13,11 @@ use crate::domain::names::counted;
 use crate::domain::plan_file::CheckedPlanFile;
 use crate::domain::plan_file::syntax::{self, Severity};
 use crate::doors::cli::files::{InputEncoding, read_bytes};
-use crate::doors::cli::{Database, Failure, Outcome, Output, note};
+use crate::doors::cli::{Database, Failure, Outcome, Output, games, note};
 
 #[derive(Args)]
 pub struct Check {
-    /// A plan file; - is standard input
+    /// A plan file, or a rulebook that ends in .toml; - is standard input
     file: PathBuf,
     /// A game in the database [default: DWM2 as it is built in]
     #[arg(long, value_name = "SLUG")]
@@ -94,6 +94,9 @@ async fn read(
 
 impl Check {
     pub(in crate::doors::cli) async fn run(self, database: Database) -> Outcome {
+        if games::has_extension(&self.file, "toml") {
+            return games::check(&self.file, self.encoding.get(), &self.output);
+        }
         let word =
             |_: &CheckedPlanFile, severity| if severity == Severity::Error { "error" } else { "warning" };
         self.output.check_spares(&self.file, "the plan file")?;

@@ -11,6 +11,7 @@ use super::mechanics::Mechanics;
 use super::recipe::{Outcome, Rule};
 use super::skill::Skill;
 use super::species::Species;
+use crate::app::Rules;
 use crate::app::{Code, Error};
 use crate::domain;
 use crate::domain::game::SpeciesIx;
@@ -99,13 +100,23 @@ impl Game {
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "Only the changes to the record with this key, such as `species RainHawk`.")] record: Option<String>,
+        #[graphql(
+            desc = "In place of `record`: only the changes to this species, and to the rules that give it."
+        )]
+        species: Option<String>,
         #[graphql(desc = "How many items from the start.")] first: Option<i32>,
         #[graphql(desc = "Only items after this cursor.")] after: Option<String>,
         #[graphql(desc = "How many items from the end.")] last: Option<i32>,
         #[graphql(desc = "Only items before this cursor.")] before: Option<String>,
     ) -> Result<ChangeConnection> {
         let window = Paging { first, after, last, before }.window(ctx)?;
-        let page = session(ctx).games().history(&self.0, record.as_deref(), window).await?;
+        let page = match species {
+            Some(name) => {
+                ResponseBudget::spend_on_pass(ctx)?;
+                session(ctx).games().species_history(&self.0, &name, window).await?
+            }
+            None => session(ctx).games().history(&self.0, record.as_deref(), window).await?,
+        };
         Ok(ChangeConnection(page.map(|change| (change.revision.to_string(), Change(change)))))
     }
 
@@ -118,7 +129,7 @@ impl Game {
     /// Its ambiguous pairs, its rules that do nothing, and its species that cannot be had.
     async fn audit(&self, ctx: &Context<'_>) -> Result<Audit> {
         ResponseBudget::spend_on_search(ctx)?;
-        Ok(Audit(self.0.clone(), session(ctx).games().audit(&self.0).await?))
+        Ok(Audit(self.0.clone(), session(ctx).games().audit(Rules::Stored(self.0.clone())).await?))
     }
 
     /// The whole game as the TOML that `gameImport` reads.

@@ -79,6 +79,11 @@ pub fn check(request: &mut Request) -> Result<OperationType, ServerError> {
         (None, _) => return Err(refusal("the query has no operation with this operationName".into())),
     };
     spec_workarounds::complete_variables(operation, &mut request.variables)?;
+    let is_one_field =
+        matches!(&operation.selection_set.node.items[..], [only] if matches!(only.node, Selection::Field(_)));
+    if operation.ty == OperationType::Subscription && !is_one_field {
+        return Err(refusal("a subscription asks for exactly one field, outside any fragment".into()));
+    }
     let operation = operation.ty;
     request.set_parsed_query(document);
     Ok(operation)

@@ -1,9 +1,11 @@
-//! Making and revoking tokens, and changing roles.
+//! Accounts, their tokens and their roles, and invitations.
 
 use async_graphql::{Context, ID, InputObject, Object, Result, SimpleObject};
 
 use super::payload;
-use crate::doors::graphql::account::{Account, Role, Token};
+use crate::app;
+use crate::app::accounts::NewToken;
+use crate::doors::graphql::account::{Account, Invite, Role, Token};
 use crate::doors::graphql::errors::{UserError, split};
 use crate::doors::graphql::session;
 
@@ -16,7 +18,74 @@ struct TokenCreateInput {
     role: Option<Role>,
     /// What the token is for.
     label: Option<String>,
+    /// With the header `Broodbook-User: ID`, the token acts as a member's account that belongs to its own account and
+    /// that ID, made on first use. It can never act as any other account.
+    #[graphql(default = false)]
+    delegating: bool,
 }
+
+/// A new invitation.
+#[derive(InputObject)]
+struct InviteCreateInput {
+    /// How many can join by it, up to 10,000.
+    #[graphql(default = 1)]
+    uses: i32,
+    /// How long it works, up to 365.
+    #[graphql(default = 7)]
+    days: i32,
+    /// The name of an account to let in again, in place of making a new one. For admins.
+    account: Option<String>,
+}
+
+/// An invitation to withdraw.
+#[derive(InputObject)]
+struct InviteRevokeInput {
+    /// Its id.
+    invite: ID,
+}
+
+/// A newcomer.
+#[derive(InputObject)]
+struct AccountJoinInput {
+    /// The invitation's code. It may be empty on a server whose sign-up is open.
+    invite: String,
+    /// The name of the new account, or of the one that the invitation lets in again.
+    name: String,
+}
+
+/// A new token for the caller's own account.
+#[derive(InputObject)]
+struct ViewerTokenCreateInput {
+    /// What it is for.
+    label: Option<String>,
+}
+
+/// The caller's own account.
+#[derive(InputObject)]
+struct ViewerDeleteInput {
+    /// Its name, to show that you mean it.
+    name: String,
+}
+
+/// The answer to the mutation of the same name.
+#[derive(SimpleObject)]
+struct InviteCreatePayload {
+    /// What to give to `accountJoin`, or to send as the link `/join?invite=CODE`. It is never shown again.
+    code: Option<String>,
+    /// The new invitation.
+    invite: Option<Invite>,
+    /// Why nothing was changed; empty on success.
+    user_errors: Vec<UserError>,
+}
+
+payload!(InviteRevokePayload {
+    /// The id that the invitation had.
+    deleted_id: ID
+});
+payload!(ViewerDeletePayload {
+    /// The id that the account had.
+    deleted_id: ID
+});
 
 /// A token to revoke.
 #[derive(InputObject)]
@@ -45,6 +114,14 @@ struct TokenCreatePayload {
     user_errors: Vec<UserError>,
 }
 
+impl TokenCreatePayload {
+    fn new(issued: app::Result<NewToken>) -> Result<Self> {
+        let (issued, user_errors) = split(issued)?;
+        let (token, secret) = issued.map(|issued| (Token(issued.token), issued.secret)).unzip();
+        Ok(Self { token, secret, user_errors })
+    }
+}
+
 payload!(TokenRevokePayload {
     /// The token as it is now.
     token: Token
@@ -66,10 +143,67 @@ impl AccountMutations {
         #[graphql(desc = "The token.")] input: TokenCreateInput,
     ) -> Result<TokenCreatePayload> {
         let role = input.role.map(Into::into);
+        let accounts = session(ctx).accounts();
+        TokenCreatePayload::new(
+            accounts.create_token(&input.name, role, input.label.as_deref(), input.delegating).await,
+        )
+    }
+
+    /// Makes an invitation. For curators.
+    async fn invite_create(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The invitation.")] input: InviteCreateInput,
+    ) -> Result<InviteCreatePayload> {
         let (new, user_errors) =
-            split(session(ctx).accounts().create_token(&input.name, role, input.label.as_deref()).await)?;
-        let (token, secret) = new.map(|new| (Token(new.token), new.secret)).unzip();
-        Ok(TokenCreatePayload { token, secret, user_errors })
+            split(session(ctx).accounts().invite(input.uses, input.days, input.account.as_deref()).await)?;
+        let (invite, code) = new.map(|new| (Invite(new.invitation), new.code)).unzip();
+        Ok(InviteCreatePayload { code, invite, user_errors })
+    }
+
+    /// Withdraws an invitation. For curators.
+    async fn invite_revoke(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The invitation.")] input: InviteRevokeInput,
+    ) -> Result<InviteRevokePayload> {
+        InviteRevokePayload::new(session(ctx).accounts().revoke_invitation(&input.invite).await)
+    }
+
+    /// Makes a member's account, and its first token. It needs no token.
+    async fn account_join(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The newcomer.")] input: AccountJoinInput,
+    ) -> Result<TokenCreatePayload> {
+        TokenCreatePayload::new(session(ctx).accounts().join(&input.invite, &input.name).await)
+    }
+
+    /// Makes another token for the caller's own account.
+    async fn viewer_token_create(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The token.")] input: ViewerTokenCreateInput,
+    ) -> Result<TokenCreatePayload> {
+        TokenCreatePayload::new(session(ctx).accounts().create_own_token(input.label.as_deref()).await)
+    }
+
+    /// Makes one of the caller's own tokens stop working.
+    async fn viewer_token_revoke(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The token.")] input: TokenRevokeInput,
+    ) -> Result<TokenRevokePayload> {
+        TokenRevokePayload::new(session(ctx).accounts().revoke_own_token(&input.token).await.map(Token))
+    }
+
+    /// Deletes the caller's account, with its stables and the accounts that it acts for. This cannot be undone.
+    async fn viewer_delete(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The account.")] input: ViewerDeleteInput,
+    ) -> Result<ViewerDeletePayload> {
+        ViewerDeletePayload::new(session(ctx).accounts().delete_own(&input.name).await)
     }
 
     /// Makes a token stop working. Its account keeps its stables. For admins.

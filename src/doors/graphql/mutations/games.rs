@@ -2,11 +2,12 @@
 
 use async_graphql::{Context, InputObject, MaybeUndefined, Object, Result, SimpleObject};
 
-use crate::app::{self, EditBasis, Edited, GameEdit};
+use crate::app::{self, EditBasis, EditOutcome, GameEdit};
 use crate::doors::graphql::errors::{UserError, split};
 use crate::doors::graphql::games::game::{Game, GameKind};
 use crate::doors::graphql::games::history::Change;
 use crate::doors::graphql::session;
+use crate::doors::graphql::sync::Proposal;
 
 /// The answer to a mutation that changes a game.
 #[derive(SimpleObject)]
@@ -15,6 +16,8 @@ pub struct GameEditPayload {
     game: Option<Game>,
     /// The entry in its history; null if the game was as asked already.
     change: Option<Change>,
+    /// What a member's edit has become. The game is as it was until a curator accepts it.
+    proposal: Option<Proposal>,
     /// After `gameImport`: each earlier edit that it has undone, the animals that it has retired, and how to
     /// take it back. Empty if nothing was lost.
     warnings: Vec<String>,
@@ -23,15 +26,25 @@ pub struct GameEditPayload {
 }
 
 impl GameEditPayload {
-    pub fn new(edited: app::Result<Edited>) -> Result<Self> {
-        let (edited, user_errors) = split(edited)?;
-        let (game, change) = edited.map(|edited| (Game(edited.game), edited.change.map(Change))).unzip();
-        Ok(Self { game, change: change.flatten(), warnings: Vec::new(), user_errors })
+    pub fn new(outcome: app::Result<impl Into<EditOutcome>>) -> Result<Self> {
+        let (outcome, user_errors) = split(outcome)?;
+        let (game, change, proposal) = match outcome.map(Into::into) {
+            Some(EditOutcome::Saved(edited)) => (Some(edited.game), edited.change, None),
+            Some(EditOutcome::Proposed(game, proposal)) => (Some(game), None, Some(Proposal(*proposal))),
+            Some(EditOutcome::Tried(_)) | None => (None, None, None),
+        };
+        Ok(Self {
+            game: game.map(Game),
+            change: change.map(Change),
+            proposal,
+            warnings: Vec::new(),
+            user_errors,
+        })
     }
 }
 
 pub fn basis(game: String, revision: Option<i32>, note: Option<String>) -> EditBasis {
-    EditBasis { game, revision, note }
+    EditBasis { game, revision, note, is_trial: false }
 }
 
 /// A new game.
@@ -74,7 +87,7 @@ struct GameForkInput {
 struct GameUpdateInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// Its full name.
     name: Option<String>,
@@ -141,7 +154,7 @@ impl GameMutations {
         )
     }
 
-    /// Changes a game's name, description, editions, habitats or families. For curators.
+    /// Changes a game's name, description, editions, habitats or families. A member's edit becomes a proposal.
     async fn game_update(
         &self,
         ctx: &Context<'_>,
@@ -167,7 +180,7 @@ impl GameMutations {
         Ok(GameEditPayload { warnings, ..GameEditPayload::new(imported.map(|imported| imported.edited))? })
     }
 
-    /// Undoes a change by a new one, unless its records have been changed since. For curators.
+    /// Undoes a change by a new one, unless the same fields have been changed since. For curators.
     async fn change_revert(
         &self,
         ctx: &Context<'_>,

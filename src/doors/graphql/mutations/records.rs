@@ -65,7 +65,7 @@ struct SpeciesAddInput {
 struct SpeciesUpdateInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// The name that it has.
     species: String,
@@ -105,7 +105,7 @@ struct SpeciesUpdateInput {
 struct SpeciesRemoveInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// Its name.
     species: String,
@@ -141,7 +141,7 @@ struct SkillAddInput {
 struct SkillUpdateInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// The name that it has.
     skill: String,
@@ -168,7 +168,7 @@ struct SkillUpdateInput {
 struct SkillRemoveInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// Its name.
     skill: String,
@@ -181,7 +181,7 @@ pub struct RecordMutations;
 
 #[Object]
 impl RecordMutations {
-    /// Adds a species to a game. For curators.
+    /// Adds a species to a game. A member's edit becomes a proposal.
     async fn species_add(
         &self,
         ctx: &Context<'_>,
@@ -206,7 +206,7 @@ impl RecordMutations {
         GameEditPayload::new(session(ctx).games().add_species(&basis, input.like.as_deref(), &edit).await)
     }
 
-    /// Changes or renames a species. For curators.
+    /// Changes or renames a species. A member's edit becomes a proposal.
     async fn species_update(
         &self,
         ctx: &Context<'_>,
@@ -231,7 +231,7 @@ impl RecordMutations {
         GameEditPayload::new(session(ctx).games().update_species(&basis, &input.species, &edit).await)
     }
 
-    /// Removes a species and the rules that name it. Animals keep it, but cannot breed. For curators.
+    /// Removes a species and the rules that name it. Animals keep it, but cannot breed. A member's edit becomes a proposal.
     async fn species_remove(
         &self,
         ctx: &Context<'_>,
@@ -241,7 +241,7 @@ impl RecordMutations {
         GameEditPayload::new(session(ctx).games().remove_species(&basis, &input.species).await)
     }
 
-    /// Adds a skill to a game. For curators.
+    /// Adds a skill to a game. A member's edit becomes a proposal.
     async fn skill_add(
         &self,
         ctx: &Context<'_>,
@@ -260,7 +260,7 @@ impl RecordMutations {
         GameEditPayload::new(session(ctx).games().add_skill(&basis, &edit).await)
     }
 
-    /// Changes or renames a skill. For curators.
+    /// Changes or renames a skill. A member's edit becomes a proposal.
     async fn skill_update(
         &self,
         ctx: &Context<'_>,
@@ -279,7 +279,7 @@ impl RecordMutations {
         GameEditPayload::new(session(ctx).games().update_skill(&basis, &input.skill, &edit).await)
     }
 
-    /// Removes a skill from a game, its species and its other skills. Animals keep it. For curators.
+    /// Removes a skill from a game, its species and its other skills. Animals keep it. A member's edit becomes a proposal.
     async fn skill_remove(
         &self,
         ctx: &Context<'_>,

@@ -39,7 +39,7 @@ struct RuleAddInput {
 struct RuleUpdateInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// Its id.
     rule: ID,
@@ -70,7 +70,7 @@ struct RuleUpdateInput {
 struct RuleRemoveInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// Its id.
     rule: ID,
@@ -131,7 +131,7 @@ struct OffspringRuleAddInput {
 struct OffspringRuleUpdateInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// The mother's species.
     species: String,
@@ -151,7 +151,7 @@ struct OffspringRuleUpdateInput {
 struct OffspringRuleRemoveInput {
     /// The game's slug.
     game: String,
-    /// The `Game.revision` that you saw. If a record that this changes is newer, that is a `CONFLICT`.
+    /// The `Game.revision` that you saw. If a field that this changes is newer, that is a `CONFLICT`.
     base_revision: i32,
     /// The mother's species.
     species: String,
@@ -169,7 +169,7 @@ pub struct RuleMutations;
 
 #[Object]
 impl RuleMutations {
-    /// Adds a rule to a synthesis game. For curators.
+    /// Adds a rule to a synthesis game. A member's edit becomes a proposal.
     async fn rule_add(
         &self,
         ctx: &Context<'_>,
@@ -191,7 +191,7 @@ impl RuleMutations {
         GameEditPayload::new(session(ctx).games().add_rule(&basis, &edit).await)
     }
 
-    /// Changes a rule. With other parents, another gate or another link it gets a new id. For curators.
+    /// Changes a rule. With other parents, another gate or another link it gets a new id. A member's edit becomes a proposal.
     async fn rule_update(
         &self,
         ctx: &Context<'_>,
@@ -213,7 +213,7 @@ impl RuleMutations {
         GameEditPayload::new(session(ctx).games().update_rule(&basis, &input.rule, &edit).await)
     }
 
-    /// Removes a rule from a synthesis game. For curators.
+    /// Removes a rule from a synthesis game. A member's edit becomes a proposal.
     async fn rule_remove(
         &self,
         ctx: &Context<'_>,
@@ -223,7 +223,7 @@ impl RuleMutations {
         GameEditPayload::new(session(ctx).games().remove_rule(&basis, &input.rule).await)
     }
 
-    /// Gives a caste of a natural game another rule. For curators.
+    /// Gives a caste of a natural game another rule. A member's edit becomes a proposal.
     async fn offspring_rule_add(
         &self,
         ctx: &Context<'_>,
@@ -236,7 +236,7 @@ impl RuleMutations {
         )
     }
 
-    /// Changes a rule of a natural game. For curators.
+    /// Changes a rule of a natural game. A member's edit becomes a proposal.
     async fn offspring_rule_update(
         &self,
         ctx: &Context<'_>,
@@ -252,7 +252,7 @@ impl RuleMutations {
         )
     }
 
-    /// Removes a rule from a natural game. For curators.
+    /// Removes a rule from a natural game. A member's edit becomes a proposal.
     async fn offspring_rule_remove(
         &self,
         ctx: &Context<'_>,

@@ -4,7 +4,7 @@ use async_graphql::{Context, Enum, ID, InputObject, Object, Result, SimpleObject
 
 use super::games::GameEditPayload;
 use super::payload;
-use crate::app::{self, Pushed};
+use crate::app::{self, Decision, Pushed};
 use crate::doors::graphql::errors::{UserError, split};
 use crate::doors::graphql::games::history::Change;
 use crate::doors::graphql::limits::response_budget::ResponseBudget;
@@ -18,7 +18,7 @@ use crate::doors::graphql::{int, session};
 enum Choice {
     /// The one here, with the fields that only the upstream has changed. It goes with the next push.
     Mine,
-    /// The upstream's. The one here stays in the history.
+    /// The upstream's, for the fields that both have changed. The one here stays in the history.
     Theirs,
 }
 
@@ -44,6 +44,8 @@ struct ProposalDecideInput {
     proposal: ID,
     /// What to tell its author.
     reply: Option<String>,
+    /// In accepting, the keys of the records to take; null is all of them.
+    keys: Option<Vec<String>>,
 }
 
 /// A choice between two versions of records.
@@ -55,6 +57,8 @@ struct ConflictsResolveInput {
     keep: Choice,
     /// The records' keys; null for all conflicts. A local edit's key gives that edit up.
     keys: Option<Vec<String>>,
+    /// Only the fields with these paths, as `RecordDiff.fields` has them; null for all that are in dispute.
+    fields: Option<Vec<String>>,
     /// The upstream's URL, if the game has several.
     upstream: Option<String>,
 }
@@ -143,16 +147,17 @@ impl SyncMutations {
         Ok(GamePushPayload { change, proposal, user_errors })
     }
 
-    /// Applies a proposal, unless one of its records has been changed since. For curators.
+    /// Applies a proposal, whole or in part, unless a field that it changes has been changed since. For curators.
     async fn proposal_accept(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The decision.")] input: ProposalDecideInput,
     ) -> Result<ProposalDecidePayload> {
+        let decision = input.keys.as_deref().map_or(Decision::Accept, Decision::AcceptOnly);
         ProposalDecidePayload::new(
             session(ctx)
                 .sync()
-                .decide_proposal(&input.proposal, true, input.reply.as_deref())
+                .decide_proposal(&input.proposal, decision, input.reply.as_deref())
                 .await
                 .map(Proposal),
         )
@@ -167,7 +172,7 @@ impl SyncMutations {
         ProposalDecidePayload::new(
             session(ctx)
                 .sync()
-                .decide_proposal(&input.proposal, false, input.reply.as_deref())
+                .decide_proposal(&input.proposal, Decision::Reject, input.reply.as_deref())
                 .await
                 .map(Proposal),
         )
@@ -185,6 +190,7 @@ impl SyncMutations {
                 &input.game,
                 input.upstream.as_deref(),
                 input.keys.as_deref(),
+                input.fields.as_deref(),
                 input.keep.into(),
             )
             .await;

@@ -44,25 +44,98 @@ function draft(text) {
 
 const opening = sent ? (draft(sent) ?? sent) : draft();
 
+/** @typedef {{ query: string, operationName?: string }} Operation */
+/** @typedef {{ next: (answer: unknown) => void, complete?: () => void }} Observer */
+
 /**
- * @param {object} request
- * @param {{ headers?: Record<string, string> }} [options] What GraphiQL's header editor holds.
- * @returns {Promise<unknown>}
+ * @param {Record<string, string>} [given] What GraphiQL's header editor holds.
+ * @returns {Headers}
  */
-async function send(request, options) {
-  const headers = new Headers(options?.headers);
+function headersWith(given) {
+  const headers = new Headers(given);
   headers.set("content-type", "application/json");
   if (token.value.trim()) headers.set("authorization", `Bearer ${token.value.trim()}`);
-  const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(request) });
-  return response.json();
+  return headers;
 }
+
+/**
+ * @param {Operation} operation
+ * @returns {boolean}
+ */
+function isSubscription({ query: text, operationName }) {
+  const bare = text.replace(/"""[^]*?"""|"(?:\\.|[^"\\])*"|#.*/g, "");
+  const names = [...bare.matchAll(/(?:^|\})\s*subscription\b\s*(\w*)/g)].map((match) => match[1]);
+  return names.some((name) => !operationName || name === operationName);
+}
+
+/**
+ * Follows a subscription over graphql-transport-ws.
+ * @param {Operation} operation
+ * @param {Headers} headers
+ * @param {Observer} observer
+ * @returns {{ unsubscribe: () => void }}
+ */
+function follow(operation, headers, observer) {
+  const socket = new WebSocket(`${location.origin.replace("http", "ws")}/graphql`, "graphql-transport-ws");
+  const say = (/** @type {object} */ message) => socket.send(JSON.stringify(message));
+  const unsubscribe = () => {
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+  };
+  const end = (/** @type {unknown} */ errors) => {
+    unsubscribe();
+    if (errors) observer.next({ errors });
+    observer.complete?.();
+  };
+  socket.onopen = () => say({ type: "connection_init", payload: Object.fromEntries(headers) });
+  socket.onclose = ({ reason }) => end([{ message: reason || "The connection was lost." }]);
+  socket.onmessage = ({ data }) => {
+    const { type, payload } = JSON.parse(data);
+    if (type === "connection_ack") say({ type: "subscribe", id: "1", payload: operation });
+    else if (type === "next") observer.next(payload);
+    else if (type === "error" || type === "complete") end(payload);
+  };
+  return { unsubscribe };
+}
+
+/**
+ * @param {Operation} operation
+ * @param {Headers} headers
+ * @returns {Promise<unknown>}
+ */
+async function post(operation, headers) {
+  return (await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(operation) })).json();
+}
+
+/**
+ * For GraphiQL, which takes a promise or an observable.
+ * @param {Operation} operation
+ * @param {{ headers?: Record<string, string> }} [options]
+ * @returns {Promise<unknown> | { subscribe: (observer: Observer) => { unsubscribe: () => void } }}
+ */
+function send(operation, options) {
+  const headers = headersWith(options?.headers);
+  if (!isSubscription(operation)) return post(operation, headers);
+  return { subscribe: (observer) => follow(operation, headers, observer) };
+}
+
+/** @type {{ unsubscribe: () => void } | undefined} */
+let following;
 
 /** @returns {Promise<void>} */
 async function run() {
   hasBegun = true;
+  following?.unsubscribe();
+  const operation = { query: query.value };
+  const show = (/** @type {unknown} */ value) => void (answer.textContent = JSON.stringify(value, null, 2));
+  if (isSubscription(operation)) {
+    answer.textContent = "Waiting for a change…";
+    following = follow(operation, headersWith(), { next: show });
+    return;
+  }
   answer.textContent = "Running…";
   try {
-    answer.textContent = JSON.stringify(await send({ query: query.value }), null, 2);
+    show(await post(operation, headersWith()));
   } catch (error) {
     answer.textContent = `The server did not answer: ${error}`;
   }

@@ -41,7 +41,7 @@ const ASSETS: [(&str, &str, &str, &str); 4] = [
     ),
 ];
 
-const EXAMPLES: [&str; 10] = [
+const EXAMPLES: [&str; 11] = [
     include_str!("../../../../examples/queries/1-plan.graphql"),
     include_str!("../../../../examples/queries/2-add-monsters.graphql"),
     include_str!("../../../../examples/queries/3-record-births.graphql"),
@@ -52,6 +52,7 @@ const EXAMPLES: [&str; 10] = [
     include_str!("../../../../examples/queries/8-import-a-studbook.graphql"),
     include_str!("../../../../examples/queries/9-let-years-pass.graphql"),
     include_str!("../../../../examples/queries/10-edit-a-game.graphql"),
+    include_str!("../../../../examples/queries/11-follow-a-game.graphql"),
 ];
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";

@@ -159,6 +159,15 @@ for (const input of document.querySelectorAll("input")) {
   if (input.dataset.source) suggestAnimals(input, input.dataset.source);
 }
 
+// What is saved must be what was previewed, so a later edit needs a new preview. The note changes nothing in it.
+const saving = document.querySelector("[data-follows-preview]");
+if (saving instanceof HTMLButtonElement) {
+  saving.form?.addEventListener("input", ({ target }) => {
+    if (target instanceof HTMLTextAreaElement && target.name === "note") return;
+    Object.assign(saving, { value: "try", textContent: "Preview again" });
+  });
+}
+
 for (const button of document.querySelectorAll("button")) {
   const field = document.getElementById(button.dataset.fills ?? "");
   if (!(field instanceof HTMLInputElement)) continue;

@@ -17,6 +17,8 @@ pub const TABLES: &[&str] = &[
     "instance",
     "accounts",
     "tokens",
+    "delegations",
+    "invitations",
     "games",
     "birth_settings",
     "plus_bonuses",
@@ -57,6 +59,7 @@ pub const TABLES: &[&str] = &[
     "transfer_pages",
     "discord_games",
     "discord_answers",
+    "announcements",
     "health_probe",
 ];
 

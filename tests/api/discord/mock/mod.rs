@@ -1,6 +1,7 @@
 //! A Discord on loopback: its REST API, its file server and its gateway. A test fails if the bot breaks a rule.
 
 mod gateway;
+pub mod oauth;
 mod rest;
 pub mod rules;
 

@@ -12,12 +12,15 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::rules::{self, Verdict, require};
-use super::{APPLICATION, BOT_TOKEN, Fault, GUILD_WITHOUT_THE_BOT, Message, Shared, World};
+use super::{APPLICATION, BOT_TOKEN, Fault, GUILD_WITHOUT_THE_BOT, Message, Shared, World, oauth};
 
 type Upload = Option<(String, Vec<u8>)>;
 
 pub fn routes(shared: Arc<Shared>) -> Router {
-    let routes = Router::new().route("/files/{name}", get(file)).route("/api/v10/{*path}", any(api));
+    let routes = Router::new()
+        .merge(oauth::routes())
+        .route("/files/{name}", get(file))
+        .route("/api/v10/{*path}", any(api));
     routes.layer(DefaultBodyLimit::disable()).with_state(shared)
 }
 
@@ -142,6 +145,11 @@ impl World {
                 rules::commands(&body)?;
                 self.commands = body.clone();
                 body
+            }
+            ("POST", ["channels", _, "messages"]) => {
+                rules::message(&body, None)?;
+                self.messages.push(Message { body, ..Message::default() });
+                json!({ "id": "1" })
             }
             ("PUT", ["applications", ..]) => return Ok(error(404, 10_002, "Unknown Application")),
             _ => return Err("there is no such route".into()),

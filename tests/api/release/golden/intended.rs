@@ -44,3 +44,19 @@ pub fn drop_the_guide(today: &mut Value) {
         *today = rules.replacen("format = 2", "format = 1", 1).into();
     }
 }
+
+/// The first release had no feelings for most activities. Where it had none, today's are left out.
+pub fn drop_new_feelings(released: &Value, today: &mut Value, is_feeling: bool) {
+    match (released, today) {
+        (Value::Null, today @ Value::String(_)) if is_feeling => *today = Value::Null,
+        (Value::Array(old), Value::Array(new)) => {
+            old.iter().zip(new).for_each(|(old, new)| drop_new_feelings(old, new, is_feeling))
+        }
+        (Value::Object(old), Value::Object(new)) => {
+            for (name, new) in new.iter_mut().filter(|(name, _)| old.contains_key(*name)) {
+                drop_new_feelings(&old[name], new, is_feeling || name == "emotions");
+            }
+        }
+        _ => {}
+    }
+}

@@ -9,6 +9,7 @@ use crate::domain::names::{counted, search, with_article};
 use crate::doors::web::form::{Form, hidden};
 use crate::doors::web::links;
 use crate::doors::web::page::{Answer, Page, Section};
+use crate::doors::web::pages::editing;
 use crate::doors::web::parts::{capitalised, empty, game_switch, hue, skill_chips};
 use crate::doors::web::query::{literal, query};
 
@@ -109,6 +110,7 @@ fn catalogue(game: &Game) -> Markup {
                 }
             }
         }
+        (editing::entrances(game))
         @if let Some(about) = &book.about {
             details.about { summary { "About this game's data" } p { (about) } }
         }

@@ -79,8 +79,11 @@ pub async fn show(
             div {
                 p.eyebrow { a href=(links::skills(&game)) { (book.name) " · " (skills_label(book)) } } h1 { (facts.name) }
             }
-            a.button.primary href=(links::with("/plan", [("game", &game.slug), ("skills", &facts.name)])) {
-                "Plan with this " (book.skill_word().one)
+            p.actions {
+                a.button href=(links::edit(&game, [("skill", facts.name.as_str())])) { "Edit" }
+                a.button.primary href=(links::with("/plan", [("game", &game.slug), ("skills", &facts.name)])) {
+                    "Plan with this " (book.skill_word().one)
+                }
             }
         }
         @if let Some(about) = &facts.about { p.faint { (about) } }

@@ -44,6 +44,8 @@ pub async fn show(
                 @for name in facts.common_names() { p.lead { (capitalised(name)) } }
             }
             p.actions {
+                a.button href=(links::with(&links::game_tab(&game, "history"), [("species", &facts.name)])) { "History" }
+                a.button href=(links::edit(&game, [("species", facts.name.as_str())])) { "Edit" }
                 a.button href=(links::with(&links::pair(&game), [("base", &facts.name)])) { "Try a pair" }
                 a.button.primary href=(links::plan(&game, species)) { "Plan this" }
             }

@@ -289,7 +289,7 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>, preview: Opti
         p.actions {
             @if preview.is_some_and(|preview| preview.is_sound) {
                 button name="dryRun" value="on" { "Preview again" }
-                button.primary { "Import" }
+                button.primary { "Import it" }
             } @else {
                 button.primary name="dryRun" value="on" { "Preview" }
             }

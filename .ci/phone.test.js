@@ -69,7 +69,8 @@ test("a checked file shows its problems first, links its cards, and can be gone 
 
 test("a plan that is not proven keeps its address", async (t) => {
   const { page, follow } = await openSite(t, [], PHONE);
-  await page.goto("/plan?target=DarkDrium&plus=70&timeLimitMs=1500&objective=steps");
+  const box = "Lamball M with Swift, Cattiva F with Runner";
+  await page.goto(`/plan?game=palworld&target=Anubis&skills=Swift,Runner&animals=${box}`);
   assert.match(page.url(), /&found=/);
   const steps = () => page.locator(".steps > li").allTextContents();
   const found = await steps();
@@ -87,8 +88,8 @@ test("a slip leads on: suggestions and openings are links, and a search says whe
   await follow("Slime");
   await shows("If a parent is +4 or more, they give KingSlime");
 
-  await page.goto("/plan?target=RainHawk&avoid=Vampirus,Slime");
-  await follow("Stop avoiding Vampirus");
+  await page.goto("/plan?target=KingLeo&avoid=Trumpeter,Slime");
+  await follow("Stop avoiding Trumpeter");
   assert.equal(await field("Species to avoid").inputValue(), "Slime");
 
   await page.goto("/?q=rianh");
@@ -125,7 +126,7 @@ test("a creature is offered the sexes of its castes, and the chronicle names the
   await page.getByText("Temperatures").click();
   await submit({ Enclosure: "coop", Degrees: "10050" }, "Set the temperature");
   await shows("coop 10050");
-  await submit({ Days: "1500", Seed: "1" }, "Let days pass");
+  await submit({ Days: "150", Seed: "1" }, "Let days pass");
   await page.getByRole("row", { name: /gave birth.*HYDRA #2/ }).waitFor();
   await audit("chronicle");
   await page.goto("/animals/Pit%2F1/edit");

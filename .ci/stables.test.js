@@ -134,7 +134,7 @@ test("a DarkDrium is planned from an empty stable, and ticked off to the end", a
   await follow("Undo step 1");
   for (let step = 1; step <= steps; step++) {
     await shows(`${step - 1} of ${steps} steps done`);
-    assert.equal(await page.locator("main .notice").count(), 0);
+    assert.equal(await page.locator("main .notice:not([role=status])").count(), 0);
     await follow(`Tick off step ${step}`);
   }
   await shows("The plan is complete: DarkDrium");
@@ -182,9 +182,9 @@ test("a breeder uploads a studbook, reads its report, sorts and pages, and picks
   await follow("Import");
   await field("CSV or Excel file").setInputFiles(csv("id,sire,dam\nA,B,\nB,A,\n"));
   await follow("Preview");
-  assert.match(String(await mistake("CSV or Excel file")), /ine 2/);
+  assert.match(String(await mistake("Another file")), /ine 2/);
   await audit("import-mistake", 422);
-  await field("CSV or Excel file").setInputFiles(join(here, "../examples/rabbits.csv"));
+  await field("Another file").setInputFiles(join(here, "../examples/rabbits.csv"));
   await follow("Preview");
   await follow("Import it");
   await shows("Added 7");

@@ -129,7 +129,7 @@ fn every_change_is_logged_and_can_be_reverted(database: &Database) {
 fn an_edit_of_an_old_version_is_a_conflict(database: &Database) {
     database.import("pond", POND);
     let server = database.serve();
-    let [cap, sex] = [("maxLevel", 25), ("femalePercent", 1)]
+    let [cap, other_cap] = [("maxLevel", 25), ("maxLevel", 30)]
         .map(|(field, value)| current(&server, json!({ "species": "Tadpole", field: value })));
     let (other, removal) = (
         current(&server, json!({ "species": "Minnow", "maxLevel": 9 })),
@@ -139,7 +139,9 @@ fn an_edit_of_an_old_version_is_a_conflict(database: &Database) {
     server.change("speciesUpdate", cap, "");
     let before = export(database, "pond");
 
-    for (mutation, input) in [("speciesUpdate", sex), ("speciesRemove", removal), ("gameImport", upload)] {
+    for (mutation, input) in
+        [("speciesUpdate", other_cap), ("speciesRemove", removal), ("gameImport", upload)]
+    {
         assert_eq!(
             server.refusal(mutation, input),
             [

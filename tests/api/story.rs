@@ -5,10 +5,12 @@ use support::{Database, Json, all};
 
 tests!(the_examples_breed_a_rainhawk, each_example_runs_alone_on_a_new_database);
 
+/// All but the subscription, which needs a socket and is tried in a browser.
 fn examples(server: &support::Server) -> Vec<String> {
     let setup: Value =
         server.client.get(format!("{}/playground/setup.json", server.url)).send().unwrap().json().unwrap();
-    all(&setup["examples"]).iter().map(|example| example.text("")).collect()
+    let texts = all(&setup["examples"]).into_iter().map(|example| example.text(""));
+    texts.filter(|text| !text.contains("\nsubscription ")).collect()
 }
 
 fn the_examples_breed_a_rainhawk(database: &Database) {
@@ -19,7 +21,7 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
         assert_eq!(answer.get("errors"), None);
         assert!(!answer.to_string().contains(r#""userErrors":[{"#), "{answer}");
     }
-    let [plan, _, births, tree, onward, look_up, file, rabbits, mules] = &answers[..] else {
+    let [plan, _, births, tree, onward, look_up, file, rabbits, mules, edited] = &answers[..] else {
         panic!("{answers:?}")
     };
     assert_eq!(plan.at("data.plan.plans.0.cost"), 5.0);
@@ -45,6 +47,8 @@ fn the_examples_breed_a_rainhawk(database: &Database) {
         (json!(0.125), "Thistle".into())
     );
     assert_eq!(mules.text("data.stableAdvance.stable.events.nodes.0.brood.species.name"), "MULE");
+
+    assert_eq!(edited.at("data.ruleAdd.game.offspring.*.species.name"), json!(["RainHawk"]));
 
     drop(server);
     assert_eq!(database.serve().animal("farm/hawk", "species { name }").text("species.name"), "RainHawk");

@@ -17,7 +17,11 @@ fn cookie(response: &Response, name: &str) -> Option<String> {
 }
 
 fn signing_in_gives_the_bots_account(database: &Database) {
-    let variables = [("CLIENT_SECRET", CLIENT_SECRET), ("APPLICATION_ID", APPLICATION), ("SITE_URL", SITE)];
+    let variables = [
+        ("BROODBOOK_DISCORD_CLIENT_SECRET", CLIENT_SECRET),
+        ("BROODBOOK_DISCORD_APPLICATION_ID", APPLICATION),
+        ("BROODBOOK_DISCORD_SITE_URL", SITE),
+    ];
     let chat = Chat::start(database, false, &variables);
     chat.add(ASKER, "Slime M");
     let by_bot = chat.server.with_token(&chat.token(ASKER)).ask("{ viewer { id name } }");
@@ -60,7 +64,11 @@ fn signing_in_gives_the_bots_account(database: &Database) {
 }
 
 fn changes_and_proposals_are_announced_once(database: &Database) {
-    let variables = [("ANNOUNCE_CHANNEL", "555"), ("ANNOUNCE_GAMES", "dwm2"), ("SITE_URL", SITE)];
+    let variables = [
+        ("BROODBOOK_DISCORD_ANNOUNCE_CHANNEL", "555"),
+        ("BROODBOOK_DISCORD_ANNOUNCE_GAMES", "dwm2"),
+        ("BROODBOOK_DISCORD_SITE_URL", SITE),
+    ];
     let replicas = [0, 1].map(|_| Chat::start(database, false, &variables));
     let [member, curator] = [("@everyone", "member"), ("cleo", "curator")]
         .map(|(name, role)| replicas[0].server.with_token(&database.token(name, role)));

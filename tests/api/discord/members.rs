@@ -64,7 +64,7 @@ fn managers_choose_the_game_and_nothing_more(database: &Database) {
     chat.add(ASKER, "Slime M");
     game(ASKER, json!({ "game": "pond" })).says("Manage Server");
     game(MANAGER, json!({ "game": "pnd" })).says("did you mean pond?");
-    assert_eq!(chat.choices(ASKER, "monster", "species", "tadp"), json!([]));
+    assert_eq!(chat.choices(ASKER, "monster", "species", "tadpole"), json!([]));
     assert_eq!(chat.choices(MANAGER, "game", "game", "spirit").at("*.value"), json!(["pond"]));
 
     game(MANAGER, json!({ "game": "pond" })).says("now Pond Spirits");

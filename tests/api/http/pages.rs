@@ -159,7 +159,7 @@ pub fn odd_input_gets_a_page_that_names_the_cause(database: &Database) {
     let many = format!("/?{}", "a=1&".repeat(2_001));
     for (path, status, cause) in [
         ("/nowhere", 404, "There is no page at this address"),
-        ("/?game=ddwm2", 404, "did you mean dwm2"),
+        ("/?game=ddwm2", 404, r#"<a href="/?game=dwm2">dwm2</a>"#),
         ("/games/dwm2/species/%FF", 400, "Invalid UTF-8"),
         ("/games/dwm2/pair?base=Slime&mate=Slime&plus=100", 422, "Plus must be from 0 to 99, not 100"),
         ("/plan?target=Slime&count=99999999999", 422, "must be a whole number"),

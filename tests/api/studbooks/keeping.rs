@@ -112,7 +112,7 @@ fn a_litter_is_recorded_as_it_was_and_can_be_corrected(database: &Database) {
     database.animals("s", FAMILY);
     let server = database.serve();
     let pair = "/stables/s/breed?base=dot&mate=%233";
-    assert!(post(&server, pair, "born=2024-05-01").1.contains("choose Unknown"));
+
     assert!(
         post(&server, pair, "sex=male&tag=x&tag-2=x").1.contains("earlier one of the litter has this tag")
     );

@@ -64,7 +64,11 @@ fn an_import_reports_and_a_second_one_updates(database: &Database) {
     );
     let pup = server.animal("dogs/4", "id inbreeding");
     assert_eq!(pup["inbreeding"], 0.25);
-    assert_eq!(database.animals("Dogs", DOGS), "dogs: 0 added, 0 updated, 4 unchanged\n");
+    assert_eq!(
+        database.animals("Dogs", DOGS),
+        "dogs: 0 added, 0 updated, 4 unchanged\n\
+         columns: Name as name, ID as id, Mother as dam, Father as sire, Sex as sex, DOB as born, Colour as attribute\n"
+    );
 
     // Max turns out to have had another mother, which changes a pup that the file does not list.
     let (_, report, warnings) =

@@ -32,7 +32,8 @@ fn keeping_mine_keeps_what_only_they_changed(here: &Database) {
     assert_eq!(sync("pull"), 4);
     change_species(&hub, "dwm2", "Slime", json!({ "skills": ["Heal"] }));
     assert_eq!(sync("pull"), 4);
-    assert!(here.output(&["resolve", "--mine"]).contains("femalePercent 10"));
+    assert_eq!(slime(&local).at("femalePercent"), 10, "a field that only they changed is no conflict");
+    here.output(&["resolve", "--mine"]);
     assert_eq!(sync("push"), 0);
     let expected = json!({ "maxLevel": 41, "femalePercent": 10, "skills": [{ "name": "Heal" }] });
     assert_eq!([slime(&local), slime(&hub)], [expected.clone(), expected]);
@@ -40,8 +41,7 @@ fn keeping_mine_keeps_what_only_they_changed(here: &Database) {
     // A field that was once ours, and has been pushed, is theirs to change.
     change_species(&local, "dwm2", "Slime", json!({ "femalePercent": 20 }));
     change_species(&hub, "dwm2", "Slime", json!({ "maxLevel": 50 }));
-    assert_eq!(sync("pull"), 4);
-    local.change("conflictsResolve", json!({ "game": "dwm2", "keep": "MINE" }), "");
+    assert_eq!(sync("pull"), 0);
     assert_eq!(sync("push"), 0);
     assert_eq!(slime(&hub), json!({ "maxLevel": 50, "femalePercent": 20, "skills": [{ "name": "Heal" }] }));
 }

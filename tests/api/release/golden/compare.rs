@@ -23,6 +23,8 @@ pub fn difference(released: &Value, today: &Value, ids: Ids) -> Option<String> {
     intended::correct_wrong_results(&mut released);
     intended::drop_ignored_additions(&mut today);
     intended::drop_the_guide(&mut today);
+    intended::drop_new_lines(&mut today);
+    intended::drop_a_hens_rotted_eggs(&released, &mut today);
     intended::drop_new_feelings(&released, &mut today, false);
     first_difference("answer", &released, &today)
 }

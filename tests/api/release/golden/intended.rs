@@ -60,3 +60,43 @@ pub fn drop_new_feelings(released: &Value, today: &mut Value, is_feeling: bool) 
         _ => {}
     }
 }
+
+/// Removes the lines that today's files have gained: the notes of a plan file, which the first release reads as
+/// comments, and the flag that keeps a creature's name from the raws.
+pub fn drop_new_lines(today: &mut Value) {
+    match today {
+        Value::String(text) => {
+            let is_new =
+                |line: &str| line.starts_with("# broodbook ") || line.starts_with("flags = [\"NAME:");
+            *text = text.split_inclusive('\n').filter(|line| !is_new(line)).collect();
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_new_lines),
+        Value::Object(fields) => fields.values_mut().for_each(drop_new_lines),
+        _ => {}
+    }
+}
+
+/// The first release logged that a hen laid in vain, and not that the eggs rotted. That event has no thought,
+/// unlike the rotting of a spawned clutch. A summary only counts events, so there it may count more.
+pub fn drop_a_hens_rotted_eggs(released: &Value, today: &mut Value) {
+    let is_a_hens = |event: &Value| {
+        matches!(event["kind"].as_str(), Some("ROTTED" | "rotted")) && event["thought"].is_null()
+    };
+    let count = "/data/stableAdvance/summary/events";
+    if let (Some(old), Some(new)) = (released.pointer(count), today.pointer_mut(count))
+        && new.as_u64() > old.as_u64()
+    {
+        *new = old.clone();
+    }
+    if let Some(Value::Array(records)) = today.pointer_mut("/data/stableFeed/records") {
+        records.retain(|record| !is_a_hens(&record["row"]["event"]));
+    }
+    let Some(events) = today.pointer_mut("/data/stable/events") else { return };
+    let Some(Value::Array(nodes)) = events.get_mut("nodes") else { return };
+    let before = nodes.len();
+    nodes.retain(|event| !is_a_hens(event));
+    let dropped = (before - nodes.len()) as u64;
+    if let Some(total) = events.get_mut("totalCount") {
+        *total = (total.as_u64().unwrap() - dropped).into();
+    }
+}

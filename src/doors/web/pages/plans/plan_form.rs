@@ -13,6 +13,9 @@ use crate::doors::web::field::{name_lists, stat_fields};
 use crate::doors::web::form::{Form, hidden};
 use crate::doors::web::parts::{capitalised, sexes, skills_label};
 
+/// A longer list of habitats is folded, because on a phone it would push the button off the screen.
+const UNFOLDED_HABITATS: usize = 12;
+
 const RARER: [&str; 22] = [
     "boost",
     "changeSex",
@@ -254,7 +257,16 @@ pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&St
             @if book.guide.is_some() { (objective_field(form)) }
             @if !book.habitats.is_empty() {
                 @let label = capitalised(book.habitat_word().many);
-                (form.field("habitats", &label).hint(any_world).checkboxes(&book.habitats))
+                @let choices = form.field("habitats", &label).hint(any_world).checkboxes(&book.habitats);
+                @if book.habitats.len() <= UNFOLDED_HABITATS { (choices) } @else {
+                    details.field.whole open[form.faults("habitats")] {
+                        summary {
+                            (label) ": "
+                            @match form.all("habitats").count() { 0 => "choose some", ticked => { (ticked) " ticked" } }
+                        }
+                        (choices)
+                    }
+                }
                 @if !stables.is_empty() || form.flag("nowhere") {
                     (form.field("nowhere", "Catch nothing").checkbox())
                 }

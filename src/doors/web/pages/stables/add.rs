@@ -70,6 +70,8 @@ fn with_positions(mut error: Error) -> Error {
             if let Some(position) = mistake.field.get(1).and_then(|position| position.parse::<usize>().ok()) {
                 mistake.message = format!("number {}: {}", position + 1, mistake.message);
                 mistake.field.truncate(1);
+                // The control that corrects a name replaces a whole field, so a list only names the near ones.
+                mistake.unknown = None;
             }
         }
     }

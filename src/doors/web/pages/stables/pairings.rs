@@ -55,10 +55,10 @@ pub async fn show(visit: Visit, mut asked: Form) -> Answer {
     let hint = "Tags, with commas between them. With none, all of the pool that can breed.";
     let fields = html! {
         (hidden("pair", "on"))
+        .fields.spaced { (pool_form::fields(&asked)) }
         .fields {
-            (asked.field("maxPerSire", "Most dams a sire").placeholder("As few as can be").number())
+            (asked.field("maxPerSire", "Most dams a sire").placeholder("Fewest").number())
             (asked.field("maxPercent", "Most inbreeding, %").placeholder("Any").number())
-            (pool_form::fields(&asked))
             (asked.field("sires", "Sires").find_in(&visit.view).placeholder("All").hint(hint).list())
             (asked.field("dams", "Dams").find_in(&visit.view).placeholder("All").list())
         }

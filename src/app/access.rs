@@ -117,7 +117,8 @@ impl Session {
         let reason = match (self.account(), role) {
             (Some(account), _) if account.role >= role => return Ok(account.id),
             (None, _) => {
-                "this needs a token, sent as \"Authorization: Bearer TOKEN\"; the server's operator makes them, or invites you"
+                "this needs a token, sent as \"Authorization: Bearer TOKEN\"; the server's operator makes \
+                 them, or invites you"
             }
             (Some(_), Role::Admin) => "only an admin may do this",
             (Some(_), _) => "only a curator or an admin may do this",

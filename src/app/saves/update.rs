@@ -158,7 +158,10 @@ impl StableWrite {
                 }
                 None => {
                     update.warnings.extend(take(used_up_twin).map(|twin| {
-                        format!("{twin} is used up in a birth that the save does not have, so it is added anew; to keep one record of it, undo that birth first")
+                        format!(
+                            "{twin} is used up in a birth that the save does not have, so it is added \
+                            anew; to keep one record of it, undo that birth first"
+                        )
                     }));
                     (self.add_saved(monster, parents.map(take), &mut update).await?, Change::New)
                 }

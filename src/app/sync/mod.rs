@@ -85,7 +85,8 @@ fn not_a_cursor() -> Error {
 
 /// This is the only conflict that a feed reports, so the reader can tell it by its code.
 fn unknown_cursor() -> Error {
-    let message = "the cursor is of a revision that this instance does not have; it is behind, or was restored from a backup";
+    let message = "the cursor is of a revision that this instance does not have; it is behind, or was \
+        restored from a backup";
     Error::user(Code::Conflict, ["after"], message)
 }
 

@@ -65,7 +65,8 @@ impl Picture {
     pub fn dot(&self) -> String {
         let mut out = format!(
             "digraph {{\n  graph [rankdir={}, labelloc=t, fontname=\"DejaVu Sans\", label=\"{}\"]\n  \
-             node [shape=box, style=\"rounded,filled\", fontname=\"DejaVu Sans\"]\n  edge [fontname=\"DejaVu Sans\", fontsize=10]\n",
+             node [shape=box, style=\"rounded,filled\", fontname=\"DejaVu Sans\"]\n  edge \
+                 [fontname=\"DejaVu Sans\", fontsize=10]\n",
             self.direction(),
             for_dot(&self.title)
         );

@@ -104,7 +104,8 @@ impl CheckedPlanFile {
         {
             if let Some(other) = used_on.insert(parent, place.line) {
                 return Err(format!(
-                    "line {}: {} is also a parent on line {}, and a saved plan breeds each monster once; give a second one its own index",
+                    "line {}: {} is also a parent on line {}, and a saved plan breeds each monster once; \
+                     give a second one its own index",
                     other.max(place.line),
                     self.monsters[parent].spec,
                     other.min(place.line)

@@ -23,7 +23,10 @@ pub(super) fn of(book: &Rulebook, request: &Request, plan: &Plan) -> Vec<String>
     let mut all = Vec::new();
     // Levels matter to a plan only through the plus that they earn.
     if book.has_plus() {
-        all.push(format!("Parents breed at level {level}, at their level cap if that is lower, or at their own level if that is higher."));
+        all.push(format!(
+            "Parents breed at level {level}, at their level cap if that is lower, or at their \
+            own level if that is higher."
+        ));
     }
     all.push(about_habitats(book, request));
     match request.edition {
@@ -36,10 +39,18 @@ pub(super) fn of(book: &Rulebook, request: &Request, plan: &Plan) -> Vec<String>
     }
     let wants_skills = !request.all_skills().is_empty();
     if wants_skills && book.asks_for_grandparents() {
-        all.push("A parent that is bred for the sake of its own parents is not itself picked from a recipe of grandparents.".into());
+        all.push(
+            "A parent that is bred for the sake of its own parents is not itself picked from a recipe \
+            of grandparents."
+                .into(),
+        );
     }
     if wants_skills && book.has_skill_lines() {
-        all.push("A level gained to learn a skill earns no plus, and monsters reach the stats that their skills need.".into());
+        all.push(
+            "A level gained to learn a skill earns no plus, and monsters reach the stats that their \
+            skills need."
+                .into(),
+        );
         if request.combine {
             all.push("Only the target combines skills.".into());
         }
@@ -54,7 +65,11 @@ pub(super) fn of(book: &Rulebook, request: &Request, plan: &Plan) -> Vec<String>
         );
     }
     if has_offer(OfferKind::Loan) {
-        all.push("A partner on loan serves once. Whether it does so again, and whether its sex matters, is not known.".into());
+        all.push(
+            "A partner on loan serves once. Whether it does so again, and whether its sex matters, \
+            is not known."
+                .into(),
+        );
     }
     if !book.birth.consumes_parents {
         all.push(format!(

@@ -120,7 +120,10 @@ fn for_mating(book: &Rulebook, plan: &Plan, position: usize, odds: StepOdds) -> 
     let [least, most] = odds.gestation;
     let further = if odds.matings + TOLERANCE < 1.0 / odds.probability { " more" } else { "" };
     let plural = if (odds.matings - 1.0).abs() < TOLERANCE { "" } else { "s" };
-    lines.push(format!("Each mating gives one {chance} of the time, after {least} to {most} days. Expect {matings}{further} mating{plural}."));
+    lines.push(format!(
+        "Each mating gives one {chance} of the time, after {least} to {most} days. Expect \
+        {matings}{further} mating{plural}."
+    ));
     lines.extend(odds.host.map(|host| {
         format!(
             "Each clutch uses up {}.",
@@ -265,7 +268,9 @@ pub fn battles_beside_steps(plan: &Plan) -> Option<String> {
 /// All that a player should know before they begin.
 pub fn warnings(book: &Rulebook, plan: &Plan) -> Vec<String> {
     let of_editions = plan.mixes_editions(book).then(|| {
-        "No one edition has all of these catches, so the plan needs a trade. Give your edition for a plan without one.".into()
+        "No one edition has all of these catches, so the plan needs a trade. Give your edition for a plan \
+         without one."
+            .into()
     });
     of_editions.into_iter().chain(plan.warnings.iter().cloned()).collect()
 }

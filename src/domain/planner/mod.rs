@@ -151,8 +151,14 @@ impl Planner {
                 |&effort: &f64| effort >= (least * FAR_MORE_TIMES).max(least + FAR_MORE_BATTLES);
             if let Some(effort) = plan.effort.filter(is_far_more) {
                 let [own, least] = [effort, least].map(effort::wording::battles);
-                plan.warnings.push(format!("This plan takes {own}, where one with more steps takes {least}. Ask for the least effort to get that one, or an even easier one."));
-                plan.assumptions.push(format!("Steps count and battles only break ties, so the plan takes far more effort than the least: {own} against {least} or fewer."));
+                plan.warnings.push(format!(
+                    "This plan takes {own}, where one with more steps takes \
+                    {least}. Ask for the least effort to get that one, or an even easier one."
+                ));
+                plan.assumptions.push(format!(
+                    "Steps count and battles only break ties, so the plan takes \
+                    far more effort than the least: {own} against {least} or fewer."
+                ));
             }
         }
     }

@@ -390,11 +390,13 @@ impl Plan {
         let size = usize::from(farm_size);
         if held > size {
             Some(format!(
-                "The plan holds {held} monsters at once, but the farm has room for {size}. Some must sleep while they wait."
+                "The plan holds {held} monsters at once, but the farm has room for {size}. Some must sleep \
+                 while they wait."
             ))
         } else if held + others > size {
             Some(format!(
-                "The plan holds {} at once, but beside your {} the farm has room for {}. Let some sleep, or release them.",
+                "The plan holds {} at once, but beside your {} the farm has room for {}. Let some sleep, \
+                 or release them.",
                 counted(held, "monster", "monsters"),
                 counted(others, "other", "others"),
                 size.saturating_sub(others),

@@ -114,7 +114,8 @@ impl TokenCommand {
                         .await?;
                     if is_first {
                         note(format_args!(
-                            "From now on the server takes no change without a token. Stables made without one belong to the account \"local\"."
+                            "From now on the server takes no change without a token. Stables made without \
+                             one belong to the account \"local\"."
                         ));
                     }
                     output.finish(writeln!(sink, "{}", new.secret))

@@ -82,7 +82,8 @@ async fn diversity(session: &Session, among: Among) -> Outcome {
         .await?;
     let diversity = diversity.ok_or("no active animal is in this pool")?;
     let mut text = format!(
-        "animals: {}\nfounders: {}\ngene diversity: {}\nmean kinship: {}\nfounder equivalents: {:.2}\nfounder genome equivalents: {:.2}\n",
+        "animals: {}\nfounders: {}\ngene diversity: {}\nmean kinship: {}\nfounder equivalents: \
+         {:.2}\nfounder genome equivalents: {:.2}\n",
         diversity.animals,
         founders.len(),
         percent(diversity.gene_diversity()),

@@ -92,7 +92,8 @@ async fn access_notice(app: &App, server: &Server) -> Result<String, Failure> {
         "Callers without a token can only read.".into()
     } else {
         format!(
-            "Callers without a token can only read, and there is none yet. Make the first, on the same database:\n  {FIRST_TOKEN}"
+            "Callers without a token can only read, and there is none yet. Make the first, on the same \
+             database:\n  {FIRST_TOKEN}"
         )
     })
 }

@@ -163,7 +163,11 @@ async fn delete(session: &Session, stable: &str, is_agreed: bool) -> Outcome {
     let animals = view.game.book.monster_word().counted(count(session, &view, None).await?);
     let name = &view.stable.name;
     if !is_agreed {
-        return Err(format!("this would delete {name} for good, with {animals} and all its births and plans; give --yes to do so").into());
+        return Err(format!(
+            "this would delete {name} for good, with {animals} and all its births and \
+            plans; give --yes to do so"
+        )
+        .into());
     }
     session.stables().delete(view.stable.id.into()).await?;
     print(format!("deleted {name}, with {animals}\n"))

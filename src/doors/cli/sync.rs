@@ -198,7 +198,8 @@ impl Push {
                 let edits = left_out.iter().map(|edit| format!("{}  [{}]", edit.summary(), edit.key));
                 text += &section("Left out, because of a rejection", edits);
                 text += &format!(
-                    "Give one up with: broodbook resolve --game {slug} --theirs 'KEY'\nPropose them anew with: push --again\n"
+                    "Give one up with: broodbook resolve --game {slug} --theirs 'KEY'\nPropose them anew \
+                     with: push --again\n"
                 );
                 text.extend(rejected.iter().map(|proposal| format!("{proposal}\n")));
             }

@@ -156,9 +156,11 @@ pub const COMMANDS: &[Command] = &[
         optional("keep", Kind::Many(Names::ActiveAnimals), "Monsters of yours that must not be used"),
         optional("avoid", Kind::Many(Names::Species), "Species that must not be used"),
         optional("fresh", Kind::Flag, "Breed a new one even if you own or could catch one"),
-        optional("also", Kind::Many(Names::Species), "More monsters to end with, with commas between them; each as in: Healer F +4 with Revive"),
+        optional("also", Kind::Many(Names::Species), "More monsters to end with, with commas between them; \
+            each as in: Healer F +4 with Revive"),
         optional("max-others", Kind::Number(0, 255), "Where skills pass by chance: the most that it may have besides"),
-        optional("min-stats", Kind::Text, "Where stats pass by chance: the least that it must have, as in: hp 90, atk 100"),
+        optional("min-stats", Kind::Text, "Where stats pass by chance: the least that it must have, as in: \
+            hp 90, atk 100"),
         optional("require", Kind::Many(Names::ActiveAnimals), "Monsters of yours that must be used"),
         optional("change-sex", Kind::Flag, "Change sexes wherever a pair needs it, if the game has an item for that"),
         BOOST,
@@ -221,7 +223,8 @@ pub const COMMANDS: &[Command] = &[
         required("mate", ACTIVE_ANIMAL, "The other parent"),
         optional("name", Kind::Text, "The child's name"),
         optional("sex", Kind::Sex, "The child's sex, if it is not left to chance"),
-        optional("simulate", Kind::Flag, "In a studbook: draw the young by chance, in place of recording one that was born"),
+        optional("simulate", Kind::Flag, "In a studbook: draw the young by chance, in place of recording \
+            one that was born"),
         optional("pick", SPECIES, "The child, where the pair has an offer"),
         optional("skills", SKILLS, "The skills that you pick for it, or that it really hatched with; none for none"),
         BOOST,

@@ -15,8 +15,10 @@ const FIND: &str = "query($id: ID!) { stable(id: $id) { id } }";
 const FEED: &str = "query($id: ID!, $after: String, $first: Int!) {
     stableFeed(stable: $id, after: $after, first: $first) { header records cursor hasMore } }";
 const POSITION: &str = "query($id: ID!) { stablePosition(id: $id) { cursor isHome } }";
-const RECEIVE: &str = "mutation($input: StableReceiveInput!) { stableReceive(input: $input) { rows userErrors { code message } } }";
-const HAND_OVER: &str = "mutation($input: StableHandOverInput!) { stableHandOver(input: $input) { userErrors { code message } } }";
+const RECEIVE: &str = "mutation($input: StableReceiveInput!) { stableReceive(input: $input) { rows \
+    userErrors { code message } } }";
+const HAND_OVER: &str = "mutation($input: StableHandOverInput!) { stableHandOver(input: $input) { \
+    userErrors { code message } } }";
 
 #[derive(Deserialize)]
 struct Found {

@@ -52,7 +52,9 @@ pub fn yearly(title: &str, points: &[(i64, f64)]) -> Markup {
                 @for &year in &years { text x=(x(year)) y=(HEIGHT - 8.0) text-anchor="middle" { (year) } }
                 polyline points=(line) {}
                 @for &(year, percent) in &points {
-                    circle cx=(x(year)) cy=(y(percent)) r="2.5" { title { (year) ": " (format!("{percent:.2}")) "%" } }
+                    circle cx=(x(year)) cy=(y(percent)) r="2.5" {
+                        title { (year) ": " (format!("{percent:.2}")) "%" }
+                    }
                 }
             }
         }

@@ -62,5 +62,9 @@ impl Done {
 /// The confirmation that an address asks for, if any.
 pub fn notice(query: &str) -> Markup {
     let word = query.split('&').find_map(|field| field.strip_prefix(FIELD)?.strip_prefix('='));
-    html! { @if let Some((_, _, text)) = WORDING.iter().find(|wording| Some(wording.1) == word) { (done(html! { (text) })) } }
+    html! {
+        @if let Some((_, _, text)) = WORDING.iter().find(|wording| Some(wording.1) == word) {
+            (done(html! { (text) }))
+        }
+    }
 }

@@ -58,7 +58,9 @@ pub async fn frame(request: Request, next: Next) -> Response {
     page.body = html! {
         @if let (true, Visitor::Anonymous(here)) = (is_signed_out, &visitor) {
             .notice role="status" {
-                p { "You have been signed out, so your stables are hidden. " a href=(links::sign_in(here)) { "Sign in again" } "." }
+                p {
+                    "You have been signed out, so your stables are hidden. " a href=(links::sign_in(here)) { "Sign in again" } "."
+                }
             }
         }
         @if is_reading && head.status.is_success() { (done::notice(address.query().unwrap_or_default())) }
@@ -105,7 +107,9 @@ fn failure_page(failure: &Failure, visitor: &Visitor, address: &Uri) -> Page {
             h1 { (title) }
             p.lead {
                 @if let Some(unknown) = &failure.unknown {
-                    (did_you_mean(unknown, |name| html! { a href=(links::respelled(address, &unknown.name, name)) { (name) } }))
+                    (did_you_mean(unknown, |name| html! {
+                        a href=(links::respelled(address, &unknown.name, name)) { (name) }
+                    }))
                 } @else { (sentence(&failure.message)) }
             }
             @if may_be_own && failure.status == StatusCode::NOT_FOUND && matches!(visitor, Visitor::Anonymous(_)) {

@@ -84,7 +84,8 @@ pub enum Unreadable {
     )]
     BadSum(&'static str),
     #[error(
-        "the save does not fit the game's rules, so it is probably of a patched or randomized game, or of another language's edition\n{}",
+        "the save does not fit the game's rules, so it is probably of a patched or randomized game, or of \
+         another language's edition\n{}",
         .0.join("\n")
     )]
     Patched(Vec<String>),

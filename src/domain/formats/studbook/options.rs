@@ -122,7 +122,8 @@ impl OptionNames {
         let Self(name) = self;
         match remedy {
             Remedy::DescribeHeader => format!(
-                "give the columns' order, such as id,sire,dam, with {}, or say what a heading means, such as Vater=sire, with {}",
+                "give the columns' order, such as id,sire,dam, with {}, or say what a heading means, such \
+                 as Vater=sire, with {}",
                 name(Columns),
                 name(Rename)
             ),

@@ -66,7 +66,14 @@ impl<'a> ParentFinder<'a> {
             if let (Some(&first), second) = (others.next(), others.next()) {
                 if let Some(&second) = second {
                     let [first, second] = [first, second].map(|row| book.lines[row]);
-                    book.findings.fault(line, format_args!("the parent {} could be the animal on line {first} or that on line {second}; write its id", quote(tag)));
+                    book.findings.fault(
+                        line,
+                        format_args!(
+                            "the parent {} could be the animal on line \
+                        {first} or that on line {second}; write its id",
+                            quote(tag)
+                        ),
+                    );
                 }
                 return Some(first as u32);
             }

@@ -30,7 +30,8 @@ fn foreign_format(bytes: &[u8]) -> Option<&'static str> {
         }
         // A version, and then the date of the last change.
         [0x03 | 0x04 | 0x30 | 0x31 | 0x83 | 0x8b | 0xf5, _, 1..=12, 1..=31, _, _, _, 0, ..] => Some(
-            "this is a dBase file (.dbf), as SPARKS keeps; export the studbook as CSV, or open the file in a spreadsheet and save it so",
+            "this is a dBase file (.dbf), as SPARKS keeps; export the studbook as CSV, or open the file in \
+             a spreadsheet and save it so",
         ),
         _ if start.trim_ascii_start().starts_with(b"0 HEAD") => Some(
             "this is a GEDCOM file; export the tree as CSV, with a row for each animal and its sire and dam",

@@ -26,7 +26,8 @@ fn of_catch(name: &str, monster: &Monster, catch: &CatchWork) -> String {
     let first = if catch.is_first { " as your first of its species" } else { "" };
     let guess = if catch.is_guess { " These odds are a guess." } else { "" };
     format!(
-        "{name}: in {} at level {}. It is {} of the foes{sex}, and one joins {} of the time{first}, with {} a try: {}.{guess}",
+        "{name}: in {} at level {}. It is {} of the foes{sex}, and one joins {} of the time{first}, with \
+         {} a try: {}.{guess}",
         catch.place,
         catch.level,
         percent(catch.share),
@@ -71,13 +72,18 @@ pub fn for_monster(book: &Rulebook, monster: &Monster) -> Vec<String> {
 pub fn assumptions(field: &Field<'_>, plan: &Plan) -> Vec<String> {
     let zone = field.training_zone();
     let mut all = vec![format!(
-        "Battles are expected numbers: 1 for a breed, catching with a meat score of up to {}, and raising in {} ({}) at {:.0} experience a battle.",
+        "Battles are expected numbers: 1 for a breed, catching with a meat score of up to {}, and raising \
+         in {} ({}) at {:.0} experience a battle.",
         field.meat,
         zone.habitat,
         zone.place,
         field.experience_per_battle(),
     )];
-    all.push("Each monster is charged in full, although a party shares its battles and battles to catch also raise. Breeding a species makes it harder to catch later, which is not counted.".into());
+    all.push(
+        "Each monster is charged in full, although a party shares its battles and battles to catch \
+        also raise. Breeding a species makes it harder to catch later, which is not counted."
+            .into(),
+    );
     let is_guess = |monster: &Monster| {
         monster.offer.is_none() && monster.work.catch.as_ref().is_some_and(|catch| catch.is_guess)
     };
@@ -91,7 +97,11 @@ pub fn assumptions(field: &Field<'_>, plan: &Plan) -> Vec<String> {
         all.push("The battles to learn skills are not counted.".into());
     }
     if plan.objective == Objective::Effort {
-        all.push("A catch keeps its wild level, and a species of which the game's guide lacks the facts is not used.".into());
+        all.push(
+            "A catch keeps its wild level, and a species of which the game's guide lacks the facts \
+            is not used."
+                .into(),
+        );
     }
     all
 }

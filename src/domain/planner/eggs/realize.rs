@@ -93,7 +93,8 @@ fn assumptions(problem: &Problem<'_>) -> Vec<String> {
             capitalised(&with_article(monster.one))
         ),
         format!(
-            "A bred parent counts as having as many other {0} as its step allows, and none of them in common with its mate. A wanted {1} that comes by luck does not count.",
+            "A bred parent counts as having as many other {0} as its step allows, and none of them in \
+             common with its mate. A wanted {1} that comes by luck does not count.",
             skill.many, skill.one
         ),
         about_habitats(book, request),

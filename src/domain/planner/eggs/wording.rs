@@ -178,5 +178,11 @@ pub fn reasons(book: &Rulebook, plan: &Plan, hatching: &Hatching, position: usiz
 /// What is proven of a plan whose cost is above its bound.
 pub fn proof(plan: &Plan) -> Option<String> {
     let is_proven = plan.hatching.as_ref()?.is_no_dearer_than_any_tree && !plan.is_optimal();
-    is_proven.then(|| format!("No plan is cheaper in which each bred parent serves once. One that uses a parent again may be, but none costs less than {}.", plan.rounded_bound()))
+    is_proven.then(|| {
+        format!(
+            "No plan is cheaper in which each bred parent serves once. One that uses a \
+        parent again may be, but none costs less than {}.",
+            plan.rounded_bound()
+        )
+    })
 }

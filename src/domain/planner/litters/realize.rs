@@ -53,8 +53,10 @@ fn assumptions(catalogue: &Catalogue<'_>) -> Vec<String> {
             )
         }
     };
-    let matings = "A mating is one draw of the rules, as when a birth is simulated. The cost is the number that is expected.";
-    let time = "Parents are willing and outlive the plan, young are given time to grow up, and eggs find the hosts that they need.";
+    let matings = "A mating is one draw of the rules, as when a birth is simulated. The cost is the number \
+        that is expected.";
+    let time = "Parents are willing and outlive the plan, young are given time to grow up, and eggs find \
+        the hosts that they need.";
     vec![matings.into(), time.into(), places]
 }
 

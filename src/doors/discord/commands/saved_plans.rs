@@ -121,7 +121,8 @@ pub async fn save(context: &Context<'_>, answer: u64) -> Result<Reply> {
     let saved = context.session.plans().save_shown(offer.ok_or_else(forgotten)?).await?;
     let news = match saved.plan.plan.hatching {
         Some(_) => {
-            "Saved. Record each egg that you keep with /breed and its skills, and the plan follows. Ticking off a step simulates its egg."
+            "Saved. Record each egg that you keep with /breed and its skills, and the plan follows. \
+             Ticking off a step simulates its egg."
         }
         None => "Saved. Ticking off a step records its catches and its birth in your stable.",
     };

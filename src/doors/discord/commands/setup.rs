@@ -27,7 +27,10 @@ pub async fn token(context: &Context<'_>) -> Result<Reply> {
     let issued = context.session.discord().replace_own_token().await?;
     let mut reply = Reply::new("Your token");
     reply.is_secret = true;
-    reply.line("Whoever has it can read and change your stables. It is shown once, and your earlier tokens no longer work.");
+    reply.line(
+        "Whoever has it can read and change your stables. It is shown once, and your earlier tokens \
+        no longer work.",
+    );
     reply.markup(match &context.settings.playground {
         Some(url) => format!("Open <{url}>, and paste this into its **Token** box:"),
         None => "Open the playground of this bot's server, and paste this into its **Token** box:".into(),

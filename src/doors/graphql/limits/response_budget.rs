@@ -134,7 +134,8 @@ impl ResponseBudget {
             return Ok(());
         }
         Err(self.refuse(past_limit(format!(
-            "the answer would hold more than {MAX_VALUES} values, with an export counted as {}, a search as {}, a picture as {}, a kinship as {} and {RELATIVES_PER_VALUE} relatives as 1; ask for less at a time",
+            "the answer would hold more than {MAX_VALUES} values, with an export counted as {}, a search \
+             as {}, a picture as {}, a kinship as {} and {RELATIVES_PER_VALUE} relatives as 1; ask for less at a time",
             MAX_VALUES / MAX_EXPORTS,
             MAX_VALUES / MAX_SEARCHES,
             MAX_VALUES / MAX_PICTURES,

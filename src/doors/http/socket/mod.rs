@@ -211,7 +211,8 @@ impl Connection {
         loop {
             tokio::select! {
                 biased;
-                () = &mut loses_access => return Err(closing(4403, "the token is revoked, or no longer gives the same access")),
+                () = &mut loses_access => return Err(closing(4403, "the token is revoked, or no longer \
+                    gives the same access")),
                 Some(_) = tasks.join_next() => {}
                 Some(Outgoing { id, task, text, is_last, memory }) = outgoing.recv() => {
                     // The client may have completed the operation, and even have given its id to another.

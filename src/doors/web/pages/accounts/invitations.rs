@@ -60,11 +60,15 @@ pub(super) fn link(NewInvitation { invitation, code }: &NewInvitation, headers: 
 fn row(invitation: &Invitation) -> Markup {
     html! {
         tr {
-            td { @if let Some(account) = &invitation.account { "Lets " (account.name) " in again" } @else { "Newcomers" } }
+            td {
+                @if let Some(account) = &invitation.account { "Lets " (account.name) " in again" } @else { "Newcomers" }
+            }
             td { (invitation.uses_left) }
             td { (time(invitation.expires_at)) }
             td { (invitation.creator.name) }
-            td { (action_button("Withdraw", "revoke", &invitation.id.to_string(), Some("Withdraw this invitation?"))) }
+            td {
+                (action_button("Withdraw", "revoke", &invitation.id.to_string(), Some("Withdraw this invitation?")))
+            }
         }
     }
 }

@@ -35,7 +35,11 @@ pub async fn list(Extension(session): Extension<Session>, mut asked: Form) -> An
         .map(|last| links::with("/members", [("after", last.id.to_string())]));
     let rows = html! {
         @for account in &accounts.items {
-            tr { td { a href=(links::member(&account.name)) { (account.name) } } td { (capitalised(account.role.as_str())) } }
+            tr {
+                td { a href=(links::member(&account.name)) { (account.name) } } td {
+                    (capitalised(account.role.as_str()))
+                }
+            }
         }
     };
     let content = html! {
@@ -103,7 +107,9 @@ async fn page(session: &Session, name: &str, posted: &Form, shown: Markup) -> An
     let roles = Role::ALL.map(|role| (role.as_str(), capitalised(role.as_str())));
     let cards = html! {
         (card("Role", html! {
-            p.faint { "A member proposes changes. A curator makes them, and invites. An admin also manages accounts." }
+            p.faint {
+                "A member proposes changes. A curator makes them, and invites. An admin also manages accounts."
+            }
             form.fields method="post" { (form.field("role", "Role").select(roles)) button { "Save the role" } }
         }))
         (card("Tokens", html! {

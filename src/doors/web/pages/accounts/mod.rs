@@ -69,5 +69,9 @@ fn token_table(tokens: &[Token], current: Option<TokenId>) -> Markup {
             }
         }
     };
-    html! { @if tokens.is_empty() { p.faint { "There is no token." } } @else { (table("Tokens", &["For", "Made", "Action"], rows)) } }
+    html! {
+        @if tokens.is_empty() { p.faint { "There is no token." } } @else {
+            (table("Tokens", &["For", "Made", "Action"], rows))
+        }
+    }
 }

@@ -59,7 +59,9 @@ fn page(session: &Session, has_discord: bool, form: &Form) -> Answer {
             h1 { "Sign in" }
             p.lead { "Anyone can look up species and plan. Members can keep stables, and propose fixes to a game." }
             @if has_discord {
-                p { a.button.primary.wide href=(links::with("/sign-in/discord", [("next", form.raw("next"))])) { "Sign in with Discord" } }
+                p {
+                    a.button.primary.wide href=(links::with("/sign-in/discord", [("next", form.raw("next"))])) { "Sign in with Discord" }
+                }
             }
             form.card method="post" action="/sign-in" { (hidden("next", form.raw("next"))) (form.around(fields)) }
             p.aside {

@@ -196,7 +196,8 @@ async fn fates(visit: &Visit, animal: &Animal, form: &Form) -> app::Result<Marku
                 button name="action" value="restore" { "Bring it back" }
                 @if let Some(birth) = used_up_in {
                     (hidden("birth", &birth.id.to_string()))
-                    @let question = undo_question(&all_plans, birth.id, "Remove its child? Both parents are as they were before that birth.");
+                    @let question = undo_question(&all_plans, birth.id, "Remove its child? Both parents \
+                        are as they were before that birth.");
                     button.danger name="action" value="unbreed" data-confirm=(question) {
                         "Undo the birth that used it up"
                     }

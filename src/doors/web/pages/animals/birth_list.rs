@@ -43,7 +43,11 @@ pub async fn card(visit: &Visit, asked: &Form) -> app::Result<Markup> {
         @for birth in births.items.iter().rev() {
             @let litter = Vec::from_iter(young.iter().filter(|child| child.birth == Some(birth.id)));
             tr {
-                td { .formula { @for parent in birth.parents().filter_map(|id| parents.get(&id)) { (animal_link(parent)) } } }
+                td {
+                    .formula {
+                        @for parent in birth.parents().filter_map(|id| parents.get(&id)) { (animal_link(parent)) }
+                    }
+                }
                 td {
                     .formula {
                         @for child in litter.iter().take(SHOWN_YOUNG) { (animal_link(child)) }

@@ -79,11 +79,17 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &mut Form) -> Result<M
             tr {
                 td { (animal_link(&candidate)) }
                 @if game.book.has_castes() { td.unbroken { @if let Some(born) = candidate.born { (born.year()) } } }
-                td { a href=(links::kinship(&visit.view, [&animal.tag, &candidate.tag])) { (percent(mate.offspring_inbreeding)) } }
+                td {
+                    a href=(links::kinship(&visit.view, [&animal.tag, &candidate.tag])) {
+                        (percent(mate.offspring_inbreeding))
+                    }
+                }
                 td {
                     @if !game.book.has_castes() {
                         @let gives = prospects::of_animals(&game.book, &own.traits, &candidate.traits, false);
-                        @for child in gives.iter().filter_map(|prospect| prospect.species) { (species_chip(game, child)) }
+                        @for child in gives.iter().filter_map(|prospect| prospect.species) {
+                            (species_chip(game, child))
+                        }
                     } @else {
                         (percent(mate.mean_kinship))
                     }
@@ -101,7 +107,9 @@ pub async fn mates(visit: &Visit, animal: &Animal, asked: &mut Form) -> Result<M
     let body = html! {
         @if can_breed && game.book.has_castes() {
             form action={ (links::animal(animal.id)) "#mates" } data-tidy {
-                (asked.more("Of a certain age", &["minAge", "maxAge"], html! { (pool_form::age_fields(asked)) button { "Narrow" } }))
+                (asked.more("Of a certain age", &["minAge", "maxAge"], html! {
+                    (pool_form::age_fields(asked)) button { "Narrow" }
+                }))
             }
         }
         @if !can_breed {

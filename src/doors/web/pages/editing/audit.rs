@@ -29,7 +29,11 @@ pub async fn show(Extension(session): Extension<Session>, Path(slug): Path<Strin
     };
     let flaw = |flaw: &Flaw| {
         let name = game.book[flaw.offspring].name.as_str();
-        html! { span { (flaw.description) } a.button.small href=(links::edit(&game, [("species", name)])) { "Edit " (name) } }
+        html! {
+            span { (flaw.description) } a.button.small href=(links::edit(&game, [("species", name)])) {
+                "Edit " (name)
+            }
+        }
     };
     let ambiguity = |position: usize| {
         let found = &audit.ambiguous[position];

@@ -72,13 +72,21 @@ pub fn record(difference: &Difference, control: Markup) -> Markup {
                 @if difference.after.is_none() { " " span.badge.bad { "removed" } }
             }
             @match (&difference.before, &difference.after) {
-                (Some(before @ Entry::Rule(_)), Some(after)) => p { del { (whole(before)) } " → " ins { (whole(after)) } },
+                (Some(before @ Entry::Rule(_)), Some(after)) => p {
+                    del { (whole(before)) } " → " ins { (whole(after)) }
+                },
                 (Some(only), None) | (None, Some(only)) => p.faint { (whole(only)) },
                 _ => {
                     @for (path, [before, after]) in fields.iter().take(SHOWN_FIELDS) {
-                        p { span.faint { (field_name(path)) ": " } del { (value(before)) } " → " ins { (value(after)) } }
+                        p {
+                            span.faint { (field_name(path)) ": " } del { (value(before)) } " → " ins {
+                                (value(after))
+                            }
+                        }
                     }
-                    @if fields.len() > SHOWN_FIELDS { p.faint { "And " (fields.len() - SHOWN_FIELDS) " more fields." } }
+                    @if fields.len() > SHOWN_FIELDS {
+                        p.faint { "And " (fields.len() - SHOWN_FIELDS) " more fields." }
+                    }
                 }
             }
         }
@@ -89,13 +97,17 @@ pub fn record(difference: &Difference, control: Markup) -> Markup {
 pub fn records(differences: &[Difference], most: usize) -> Markup {
     html! {
         ul.differences { @for difference in differences.iter().take(most) { (record(difference, html! {})) } }
-        @if differences.len() > most { p.faint { "And " (counted(differences.len() - most, "more record", "more records")) "." } }
+        @if differences.len() > most {
+            p.faint { "And " (counted(differences.len() - most, "more record", "more records")) "." }
+        }
     }
 }
 
 /// The pairs that would give another child.
 pub fn pairs(trial: &Trial) -> Markup {
-    let rows = html! { @for pair in &trial.pairs { tr { td { (pair.parents) } td { (pair.before) } td { (pair.after) } } } };
+    let rows = html! {
+        @for pair in &trial.pairs { tr { td { (pair.parents) } td { (pair.before) } td { (pair.after) } } }
+    };
     html! {
         h3 {
             @match trial.pair_count {
@@ -105,6 +117,8 @@ pub fn pairs(trial: &Trial) -> Markup {
             }
         }
         @if !trial.pairs.is_empty() { .scrolling { (table("Pairs", &["Pair", "Gives now", "Would give"], rows)) } }
-        @if trial.pair_count.is_some_and(|count| count > trial.pairs.len()) { p.faint { "These are the first " (trial.pairs.len()) "." } }
+        @if trial.pair_count.is_some_and(|count| count > trial.pairs.len()) {
+            p.faint { "These are the first " (trial.pairs.len()) "." }
+        }
     }
 }

@@ -239,7 +239,8 @@ fn chooser(session: &Session, game: &Game) -> Answer {
         p.lead { (who_decides(session)) }
         (card("Change", html! {
             form.fields.spaced action=(path) {
-                (form.field("species", "Species").suggest("species-names").hint("Its page lists the rules that give it.").required().text())
+                (form.field("species", "Species").suggest("species-names").hint("Its page lists the rules \
+                    that give it.").required().text())
                 button { "Edit the species" }
             }
             @if book.has_skills() {
@@ -300,14 +301,20 @@ fn page(
         }
         p.actions {
             button.primary[trial.is_none()] name="action" value="try" { "Preview" }
-            @if !subject.is_new() { button.danger name="action" value="try-removal" formnovalidate { "Preview its removal" } }
+            @if !subject.is_new() {
+                button.danger name="action" value="try-removal" formnovalidate { "Preview its removal" }
+            }
         }
     };
     let content = html! {
         @if let Some((trial, is_removal)) = trial { (preview(session, trial, is_removal)) }
-        form.card #record method="post" { p.faint { (who_decides(session)) } (form.around(fields)) (name_lists(&game.book)) }
+        form.card #record method="post" {
+            p.faint { (who_decides(session)) } (form.around(fields)) (name_lists(&game.book))
+        }
         @if let Subject::Species(Some(species)) = subject {
-            @if game.book.has_castes() { (offspring_rule_form::list(game, *species)) } @else { (rule_form::list(game, *species)) }
+            @if game.book.has_castes() { (offspring_rule_form::list(game, *species)) } @else {
+                (rule_form::list(game, *species))
+            }
         }
     };
     super::page(game, "edit", &subject.title(game), content)

@@ -60,7 +60,9 @@ async fn page(session: &Session, slug: &str, mut asked: Form, posted: &Form) -> 
             section.card {
                 .heading {
                     h2 { "Revision " (change.revision) }
-                    @if may_revert { (action_button("Revert", "revert", &change.revision.to_string(), Some(REVERT_QUESTION))) }
+                    @if may_revert {
+                        (action_button("Revert", "revert", &change.revision.to_string(), Some(REVERT_QUESTION)))
+                    }
                 }
                 p.faint { "By " (change.author.as_deref().unwrap_or("broodbook")) ", " (time(change.recorded_at)) }
                 @if let Some(note) = &change.note { p.note { (note) } }
@@ -79,7 +81,9 @@ async fn page(session: &Session, slug: &str, mut asked: Form, posted: &Form) -> 
             button { "Show" }
             (name_lists(&game.book))
         }
-        @if entries.is_empty() && asked.is_sound() { (empty("No changes", html! { "It is as it was when the game was made." })) }
+        @if entries.is_empty() && asked.is_sound() {
+            (empty("No changes", html! { "It is as it was when the game was made." }))
+        }
         @for entry in entries { (entry) }
         (pager("Pages", [("← Latest", after.map(|_| turn(""))), ("Older →", oldest.map(|change| turn(&change.revision.to_string())))]))
     };

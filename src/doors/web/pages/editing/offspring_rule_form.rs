@@ -98,7 +98,9 @@ pub fn list(game: &Game, species: SpeciesIx) -> Markup {
                 @for (index, rule) in caste.offspring.iter().enumerate() {
                     @let index = index.to_string();
                     li {
-                        span { "With " (name_or(&rule.mate, "no mate")) ": " (range(rule.litter)) " × " (name_or(&rule.child, "nothing")) }
+                        span {
+                            "With " (name_or(&rule.mate, "no mate")) ": " (range(rule.litter)) " × " (name_or(&rule.child, "nothing"))
+                        }
                         a.button.small href=(links::edit(game, place.into_iter().chain([("index", index.as_str())]))) { "Edit" }
                     }
                 }

@@ -52,14 +52,18 @@ pub async fn list(Extension(session): Extension<Session>, Path(slug): Path<Strin
         @if proposals.items.is_empty() {
             (empty("No proposals", html! {
                 @if session.has_role(Role::Curator) { "What members edit waits here for you." }
-                @else { "Yours are listed here once you " a href=(links::game_tab(&game, "edit")) { "edit something" } "." }
+                @else {
+                    "Yours are listed here once you " a href=(links::game_tab(&game, "edit")) { "edit something" } "."
+                }
             }))
         }
         ul.tiles {
             @for proposal in proposals.items.iter().rev() {
                 li {
                     a href=(links::proposal(proposal.id)) {
-                        strong { (format!("{:.80}", proposal.note.as_deref().and_then(|note| note.lines().next()).unwrap_or("With no note"))) }
+                        strong {
+                            (format!("{:.80}", proposal.note.as_deref().and_then(|note| note.lines().next()).unwrap_or("With no note")))
+                        }
                         (badge(proposal)) " " (proposal.author_name) ", " (time(proposal.created_at))
                     }
                 }
@@ -113,7 +117,9 @@ fn records(proposal: &Proposal, all: &[Difference], form: Option<&Form>) -> Mark
         }
     };
     html! {
-        ul.differences { @for record in all.iter().take(SHOWN_RECORDS) { (differences::record(record, control(record))) } }
+        ul.differences {
+            @for record in all.iter().take(SHOWN_RECORDS) { (differences::record(record, control(record))) }
+        }
         @if all.len() > SHOWN_RECORDS { p.faint { "These are the first " (SHOWN_RECORDS) " of " (all.len()) "." } }
         @if all.is_empty() { p.faint { "It only puts records in another order." } }
     }
@@ -154,14 +160,20 @@ async fn page(session: &Session, id: &str, form: &Form) -> Answer {
     };
     let content = html! {
         section.card {
-            p { (badge(&proposal)) " " span.faint { (time(proposal.created_at)) ", on revision " (proposal.base_revision) } }
+            p {
+                (badge(&proposal)) " " span.faint {
+                    (time(proposal.created_at)) ", on revision " (proposal.base_revision)
+                }
+            }
             @if let Some(note) = &proposal.note { p.note { (note) } }
             @if let Some(curator) = &proposal.curator_name {
                 p.faint { "Decided by " (curator) }
                 @if let Some(reply) = &proposal.reply { p.note { (reply) } }
             }
         }
-        (card("What it changes", html! { @if may_decide { form method="post" { (form.around(changes)) } } @else { (form.around(changes)) } }))
+        (card("What it changes", html! {
+            @if may_decide { form method="post" { (form.around(changes)) } } @else { (form.around(changes)) }
+        }))
     };
     let title = format!("Proposal by {}", proposal.author_name);
     super::page(&game, "proposals", &title, content)

@@ -59,8 +59,12 @@ pub fn controls(book: &Rulebook, form: &Form) -> Markup {
             (form.field("minChildPlus", "The child's plus").placeholder(0).number())
             (form.field("extraPlus", "Plus that it adds").placeholder(0).number())
         }
-        @if !book.mechanics.ranks.is_empty() { (form.field("rank", "Rank").select_name("Any", &book.mechanics.ranks)) }
-        @if book.has_powers() && book.has_sexes() { (form.field("baseSex", "The first parent's sex").select(sexes(book, "Any"))) }
+        @if !book.mechanics.ranks.is_empty() {
+            (form.field("rank", "Rank").select_name("Any", &book.mechanics.ranks))
+        }
+        @if book.has_powers() && book.has_sexes() {
+            (form.field("baseSex", "The first parent's sex").select(sexes(book, "Any")))
+        }
         @if book.has_link() { (form.field("link", "Only over the link cable").checkbox()) }
     }
 }
@@ -96,7 +100,9 @@ pub fn list(game: &Game, species: SpeciesIx) -> Markup {
                 }
             }
         }
-        p.actions { a.button href=(links::edit(game, [("new", "rule"), ("offspring", &book[species].name)])) { "Add a rule" } }
+        p.actions {
+            a.button href=(links::edit(game, [("new", "rule"), ("offspring", &book[species].name)])) { "Add a rule" }
+        }
     };
     card("Rules that give it", body)
 }

@@ -53,7 +53,9 @@ pub fn controls(book: &Rulebook, form: &Form) -> Markup {
             (form.field("combinesFrom", "Combined from").suggest("skill-names").list())
             @for name in STAT_NAMES { (form.field(name, &format!("Needs {}", name.to_uppercase())).number()) }
         }
-        @if book.counts_eggs() { (form.field("weight", "Weight").hint("How often an egg gains it by chance.").placeholder(0).number()) }
+        @if book.counts_eggs() {
+            (form.field("weight", "Weight").hint("How often an egg gains it by chance.").placeholder(0).number())
+        }
         (form.field("about", "About").lines(2))
     }
 }

@@ -64,7 +64,9 @@ pub fn controls(book: &Rulebook, form: &Form) -> Markup {
         (form.field("family", "Family").required().select_name("Choose", &families))
         @if book.has_two_sexes() { (form.field("femalePercent", "Percent female").placeholder(50).number()) }
         @if book.has_levels() { (form.field("maxLevel", "Level cap").placeholder(book.birth.max_level).number()) }
-        @if !book.mechanics.ranks.is_empty() { (form.field("rank", "Rank").select_name("None", &book.mechanics.ranks)) }
+        @if !book.mechanics.ranks.is_empty() {
+            (form.field("rank", "Rank").select_name("None", &book.mechanics.ranks))
+        }
         @if book.has_powers() { (form.field("power", "Power").number()) }
         @if book.has_skills() { (form.field("skills", &skills_label(book)).suggest("skill-names").list()) }
         @if !book.habitats.is_empty() { (form.field("foundIn", "Where it is caught").hint(&places_hint).lines(3)) }

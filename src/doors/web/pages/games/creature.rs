@@ -98,8 +98,12 @@ fn caste(game: &Game, species: SpeciesIx, position: usize) -> Markup {
                 (fact("Lives", caste.ages.lifespan.map_or("for ever".into(), years)))
             }
             ul.chips {
-                @for (_, words) in habits.iter().filter(|applies_and_words| applies_and_words.0) { li.badge.warn { (words) } }
-                @for (_, words) in abilities.iter().filter(|applies_and_words| applies_and_words.0) { li.badge { (words) } }
+                @for (_, words) in habits.iter().filter(|applies_and_words| applies_and_words.0) {
+                    li.badge.warn { (words) }
+                }
+                @for (_, words) in abilities.iter().filter(|applies_and_words| applies_and_words.0) {
+                    li.badge { (words) }
+                }
                 @for (skill, level) in &caste.skills { li.badge.good { (skill.to_lowercase()) " " (level) } }
             }
             @if !mating.never_with.is_empty() {

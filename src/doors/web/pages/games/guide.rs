@@ -66,7 +66,11 @@ fn levels(book: &Rulebook, guide: &Guide, species: SpeciesIx) -> Markup {
 fn resistances(guide: &Guide, species: SpeciesIx) -> Markup {
     let by_strength = guide.resistances_by_strength(species);
     let body = html! {
-        ul.rows { @for (strength, names) in &by_strength { li { strong { (capitalised(strength)) } " " (names.join(", ")) } } }
+        ul.rows {
+            @for (strength, names) in &by_strength {
+                li { strong { (capitalised(strength)) } " " (names.join(", ")) }
+            }
+        }
     };
     html! { @if !by_strength.is_empty() { (card("Resistances", body)) } }
 }

@@ -97,7 +97,9 @@ fn outcome(game: &Game, title: &str, pair: Pair, prospects: &[Prospect]) -> Mark
                     }
                 }
                 @if book.asks_for_grandparents() {
-                    p.aside { "A recipe of four grandparents adds to the offer. Try the pair in a stable to see that." }
+                    p.aside {
+                        "A recipe of four grandparents adds to the offer. Try the pair in a stable to see that."
+                    }
                 }
             } @else if !book.has_castes() {
                 @for (child, rule) in children {

@@ -262,7 +262,9 @@ pub fn show(form: &Form, game: &Game, stables: &[StableView], chosen: Option<&St
                     details.field.whole open[form.faults("habitats")] {
                         summary {
                             (label) ": "
-                            @match form.all("habitats").count() { 0 => "choose some", ticked => { (ticked) " ticked" } }
+                            @match form.all("habitats").count() {
+                                0 => "choose some", ticked => { (ticked) " ticked" }
+                            }
                         }
                         (choices)
                     }

@@ -190,7 +190,9 @@ impl Found<'_> {
         let form = self.form;
         html! {
             @if plan.steps.is_empty() {
-                p { "It takes no breeding. " a href=(asking(form, &[("fresh", "on")])) { "Breed one all the same" } "." }
+                p {
+                    "It takes no breeding. " a href=(asking(form, &[("fresh", "on")])) { "Breed one all the same" } "."
+                }
             }
             p.actions {
                 @if !plan.is_optimal() && may_gain_from_time(&self.game.book, plan) { (longer_search(form)) }
@@ -233,7 +235,9 @@ impl Found<'_> {
                 @if !steps::is_long(plan) { (picture) }
                 (self.saving(plan, is_first))
             }
-            @if steps::is_long(plan) { (steps) (catches) (card("The whole tree", picture)) } @else { (catches) (steps) }
+            @if steps::is_long(plan) { (steps) (catches) (card("The whole tree", picture)) } @else {
+                (catches) (steps)
+            }
         }
     }
 }

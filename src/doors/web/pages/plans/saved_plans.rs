@@ -165,7 +165,9 @@ fn step_standing(
             false => (
                 Standing::Open,
                 html! {
-                    @if may_write && progress.current.hatching.is_some() { p.actions { (hatch_link(saved, position)) } }
+                    @if may_write && progress.current.hatching.is_some() {
+                        p.actions { (hatch_link(saved, position)) }
+                    }
                 },
             ),
         };
@@ -178,7 +180,8 @@ fn step_standing(
         @if let Some((_, birth)) = undoable {
             form method="post" action=(links::saved_plan(saved.id)) {
                 (hidden("birth", &birth.to_string()))
-                @let question = undo_question(all_plans, birth, "Remove this child and the step's catches? The other parents come back as they were.");
+                @let question = undo_question(all_plans, birth, "Remove this child and the step's catches? \
+                    The other parents come back as they were.");
                 button.small name="action" value="undo" data-confirm=(question) { "Undo step " (number) }
             }
         }
@@ -222,7 +225,9 @@ async fn page(session: Session, id: &str, form: &Form) -> Answer {
     let ending = html! { @if may_write { (catch_forms(&saved)) } };
     let content = html! {
         @if progress.is_done() {
-            (done(html! { "The plan is complete:" @for result in progress.results().flatten() { " " (animal_link(result)) } }))
+            (done(html! {
+                "The plan is complete:" @for result in progress.results().flatten() { " " (animal_link(result)) }
+            }))
         } @else if !problems.is_empty() {
             .notice.bad[progress.is_broken()] {
                 @for problem in &problems { p { (sentence(problem)) } }

@@ -112,7 +112,9 @@ fn picks(form: &Form, pairing: &Pairing) -> Markup {
     );
     html! {
         @if book.has_offers() { (form.field("pick", "Child").required().select_name("Pick one", &offer)) }
-        @if book.has_chosen_skills() { (form.field("skills", &skills_label(book)).suggest("skill-names").hint(&hint).list()) }
+        @if book.has_chosen_skills() {
+            (form.field("skills", &skills_label(book)).suggest("skill-names").hint(&hint).list())
+        }
     }
 }
 

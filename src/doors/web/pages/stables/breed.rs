@@ -171,7 +171,9 @@ async fn trial(
         }
         dl.facts {
             (fact("They are", capitalised(&kinship.relationship)))
-            (fact("Inbreeding of the young", html! { a href=(links::kinship(&visit.view, [&base.tag, &mate.tag])) { (percent(kinship.coefficient)) } }))
+            (fact("Inbreeding of the young", html! {
+                a href=(links::kinship(&visit.view, [&base.tag, &mate.tag])) { (percent(kinship.coefficient)) }
+            }))
         }
         @if book.has_castes() && !book.has_real_animals() && !pairing.outcomes.is_empty() {
             (prospect_table(&pairing.game, &pairing.outcomes))

@@ -39,7 +39,9 @@ pub async fn show(visit: Visit, mut asked: Form) -> Answer {
                 (measures(diversity))
             }
         } @else {
-            (empty("Nobody is in this pool", html! { "It has the animals at hand. One of unknown birth is in no range of ages." }))
+            (empty("Nobody is in this pool", html! {
+                "It has the animals at hand. One of unknown birth is in no range of ages."
+            }))
         }
         @if !cohorts.is_empty() { (card("By year of birth", years(&cohorts))) }
         @if diversity.is_some() {
@@ -102,8 +104,13 @@ fn years(cohorts: &[Cohort]) -> Markup {
             (chart::yearly("Mean inbreeding", &points(|cohort| cohort.mean_inbreeding)))
             (chart::yearly("Gene diversity", &points(|cohort| cohort.gene_diversity)))
         }
-        p.aside { "Each year counts all who were born in it, living or not. A year with few births has little diversity for that alone." }
-        details.more { summary { "The numbers" } (table("Years", &["Year", "Born", "Mean inbreeding", "Gene diversity"], rows)) }
+        p.aside {
+            "Each year counts all who were born in it, living or not. A year with few births has little \
+             diversity for that alone."
+        }
+        details.more {
+            summary { "The numbers" } (table("Years", &["Year", "Born", "Mean inbreeding", "Gene diversity"], rows))
+        }
     }
 }
 

@@ -84,7 +84,9 @@ pub async fn page(visit: &Visit, mut asked: Form, adding: Form) -> Answer {
     let added = visit.animals(Vec::from_iter(asked.raw("added").parse().ok())).await?.into_values().next();
     let adding = add::prefilled(visit, adding, added.as_ref());
     let content = html! {
-        @if let Some(added) = &added { (done(html! { "Added " (animal_link(added)) @if let Some(more) = more_added { " and " (more) " more" } })) }
+        @if let Some(added) = &added {
+            (done(html! { "Added " (animal_link(added)) @if let Some(more) = more_added { " and " (more) " more" } }))
+        }
         @if visit.may_write() {
             (add::form(visit, &adding, adding.is_sound() && (is_empty || added.is_some())))
         }
@@ -150,7 +152,9 @@ fn listing(visit: &Visit, asked: &Form, animals: Option<&Animals>) -> Markup {
                 @if !asked.has("status") { " at hand" }
             }
             p.actions {
-                @if !exported.is_empty() { a.button.small href=(links::export(&visit.view, exported)) { "Export these" } }
+                @if !exported.is_empty() {
+                    a.button.small href=(links::export(&visit.view, exported)) { "Export these" }
+                }
                 a.button.small href=(links::export(&visit.view, [])) { "Export CSV" }
             }
         }

@@ -110,7 +110,10 @@ async fn undo_card(visit: &Visit) -> app::Result<Markup> {
     Ok(card(
         "The last import",
         html! {
-            p { "It added " (import.added) " and updated " (import.updated) ". It can be taken back until something builds on it." }
+            p {
+                "It added " (import.added) " and updated " (import.updated) ". It can be taken back until \
+                    something builds on it."
+            }
             form method="post" action=(links::stable_tab(&visit.view, "import/undo")) {
                 (hidden("revision", &import.revision.to_string()))
                 button.danger data-confirm=(question) { "Take it back" }
@@ -268,7 +271,8 @@ async fn page(visit: &Visit, form: &Form, outcome: Option<Markup>, preview: Opti
         (form.field("encoding", label(ImportOption::Encoding)).select(ENCODINGS))
         (form.field("hermaphrodites", label(ImportOption::Hermaphrodites)).checkbox())
     };
-    let hint = "A table has a row for each animal. One whose id is here already is updated. With any fault, nothing is saved.";
+    let hint = "A table has a row for each animal. One whose id is here already is updated. With any \
+        fault, nothing is saved.";
     let takes_saves = battery_save::can_be_read_for(&visit.view.game.book);
     let (title, kinds) = match takes_saves {
         true => ("Upload a save or a studbook", "Battery save, CSV or Excel file"),

@@ -66,14 +66,18 @@ impl Preview {
                             (hidden("taken", taken.heading()))
                             select id={ "column-" (at) } name="chosen" {
                                 @for choice in Column::choices(book) {
-                                    option value=(choice.heading()) selected[choice == taken] { (choice.heading().replace('_', " ")) }
+                                    option value=(choice.heading()) selected[choice == taken] {
+                                        (choice.heading().replace('_', " "))
+                                    }
                                 }
                             }
                         }
                     }
                 }
             }
-            @if self.kept.is_none() { p.notice { "The file is too large to be kept in this page, so choose it again." } }
+            @if self.kept.is_none() {
+                p.notice { "The file is too large to be kept in this page, so choose it again." }
+            }
         }
     }
 }

@@ -63,7 +63,11 @@ async fn tie(visit: &Visit, asked: &Form, pair: [&Animal; 2]) -> app::Result<Mar
     let rows = html! {
         @for share in shown {
             @if let Some(ancestor) = animals.get(&share.ancestor) {
-                tr { td { (animal_link(ancestor)) } td { (percent(share.inbreeding)) } td { (percent(ancestor.inbreeding)) } }
+                tr {
+                    td { (animal_link(ancestor)) } td { (percent(share.inbreeding)) } td {
+                        (percent(ancestor.inbreeding))
+                    }
+                }
             }
         }
     };
@@ -97,8 +101,14 @@ async fn tie(visit: &Visit, asked: &Form, pair: [&Animal; 2]) -> app::Result<Mar
             @if !ancestors.is_empty() {
                 section.card #ancestors {
                     h2 { "Common ancestors" }
-                    p.faint { "The nearest come first. One that both have only through a nearer one adds nothing of its own." }
-                    ul.rows { @for ancestor in ancestors.iter().filter_map(|id| animals.get(id)) { li { (animal_link(ancestor)) } } }
+                    p.faint {
+                        "The nearest come first. One that both have only through a nearer one adds nothing of its own."
+                    }
+                    ul.rows {
+                        @for ancestor in ancestors.iter().filter_map(|id| animals.get(id)) {
+                            li { (animal_link(ancestor)) }
+                        }
+                    }
                     (ancestor_pager)
                 }
             }

@@ -34,7 +34,9 @@ pub async fn show(visit: Visit, mut asked: Form) -> Answer {
     let next = html! {
         form action=(links::stable_tab(view, "library")) data-tidy { (asked.around(fields)) }
         @if let Some((plans, is_proven)) = &cheapest {
-            @if plans.is_empty() { p.faint { "No missing species was found within reach." } } @else { (cheapest_table(&visit, &asked, plans)) }
+            @if plans.is_empty() { p.faint { "No missing species was found within reach." } } @else {
+                (cheapest_table(&visit, &asked, plans))
+            }
             @if !is_proven { p.aside {
                     @if game.book.uses_up_parents() { "The time ran out, so another species may be cheaper." }
                     @else { "It is not proven that no other species is cheaper." }

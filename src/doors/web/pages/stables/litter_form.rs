@@ -81,7 +81,10 @@ pub fn fields(form: &Form, book: &Rulebook) -> Markup {
     let is_large = (ROWS_IN_SIGHT..ROWS).any(|row| is_filled(form, row));
     html! {
         h3 { "Record a birth" }
-        .fields { (form.field("born", "Born").placeholder("2024-05-31").hint("With a date, a parent may have left since.").text()) }
+        .fields {
+            (form.field("born", "Born").placeholder("2024-05-31").hint("With a date, a parent may \
+                have left since.").text())
+        }
         @for number in 0..ROWS_IN_SIGHT { (row(form, book, number)) }
         details.more.litter open[is_large] {
             summary { "More of the litter" }
@@ -89,7 +92,8 @@ pub fn fields(form: &Form, book: &Rulebook) -> Markup {
         }
         p.actions {
             button.primary { "Record the birth" }
-            button name="simulate" value="on" data-confirm="Add invented young to this studbook? You can undo the birth." { "Simulate one" }
+            button name="simulate" value="on" data-confirm="Add invented young to this studbook? You can \
+                undo the birth." { "Simulate one" }
         }
     }
 }

@@ -104,7 +104,11 @@ async fn listing(visit: &Visit, asked: &Form, pairings: &Pairings) -> app::Resul
                 tr {
                     td { (animal_link(dam)) }
                     td { (animal_link(sire)) }
-                    td { a href=(links::kinship(&visit.view, [&dam.tag, &sire.tag])) { (percent(pair.offspring_inbreeding)) } }
+                    td {
+                        a href=(links::kinship(&visit.view, [&dam.tag, &sire.tag])) {
+                            (percent(pair.offspring_inbreeding))
+                        }
+                    }
                 }
             }
         }
@@ -115,17 +119,23 @@ async fn listing(visit: &Visit, asked: &Form, pairings: &Pairings) -> app::Resul
             .heading { h2 { "The best pairings" } a.button.small href=(file) { "Download CSV" } }
             dl.facts {
                 (fact("Dams paired", format!("{} of {}", pairs.len(), pairs.len() + unpaired.len())))
-                @if let Some(mean) = pairings.mean_inbreeding() { (fact("Mean inbreeding of the young", percent(mean))) }
+                @if let Some(mean) = pairings.mean_inbreeding() {
+                    (fact("Mean inbreeding of the young", percent(mean)))
+                }
                 (fact("Most dams a sire", most_per_sire))
             }
             @if !unpaired.is_empty() {
                 .notice {
                     p { "No sire is left for these within the limits:" }
-                    p.formula { @for dam in shown_unpaired.iter().filter_map(|id| animals.get(id)) { (animal_link(dam)) } }
+                    p.formula {
+                        @for dam in shown_unpaired.iter().filter_map(|id| animals.get(id)) { (animal_link(dam)) }
+                    }
                 }
             }
             @if !pairs.is_empty() { (table("Pairings", &["Dam", "Sire", "Inbreeding of the young"], rows)) }
-            @if pairs.len().max(unpaired.len()) > SHOWN_DAMS { p.aside { "These are the first " (SHOWN_DAMS) ". The file has them all." } }
+            @if pairs.len().max(unpaired.len()) > SHOWN_DAMS {
+                p.aside { "These are the first " (SHOWN_DAMS) ". The file has them all." }
+            }
         }
     })
 }

@@ -31,7 +31,9 @@ fn monsters(save: &SaveReport) -> Markup {
             tr {
                 td { span.badge.good[listed.change == Change::New] { (listed.change.as_str()) } }
                 td { (animal.name.as_deref().unwrap_or_default()) }
-                td.unbroken { (species_chip(&animal.game, animal.traits.species)) (sex_mark(Some(animal.traits.sex))) }
+                td.unbroken {
+                    (species_chip(&animal.game, animal.traits.species)) (sex_mark(Some(animal.traits.sex)))
+                }
                 td { (animal.traits.level) }
                 td { "+" (animal.traits.plus) }
                 td { (capitalised(listed.place.as_str())) }
@@ -73,7 +75,9 @@ pub fn applied(visit: &Visit, save: &SaveReport) -> Markup {
         @if save.plans.is_empty() {
             p { "Save a plan, play, and upload the save again. What you have bred is then ticked off." }
         }
-        ul.rows { @for plan in &save.plans { li { a href=(links::saved_plan(plan.id)) { (plan.name) } ": " (plan.news()) } } }
+        ul.rows {
+            @for plan in &save.plans { li { a href=(links::saved_plan(plan.id)) { (plan.name) } ": " (plan.news()) } }
+        }
         (gone(save))
         p.actions {
             a.button.primary href=(links::with("/plan", [("stable", visit.id())])) { "Plan from this stable" }

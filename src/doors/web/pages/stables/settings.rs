@@ -102,7 +102,10 @@ fn source_fields(form: &Form, sources: &Sources, has_keys: bool) -> Markup {
             @for (field, (label, all)) in kinds.filter(|(field, (_, all))| !all.is_empty() || form.faults(field)) {
                 (form.field(field, label).checkboxes(&Vec::from_iter(all.iter().map(|source| source.name.clone()))))
             }
-            @if has_keys { (form.field("newKeys", "Magic keys to add").placeholder("Name and level, with commas between keys").list()) }
+            @if has_keys {
+                (form.field("newKeys", "Magic keys to add").placeholder("Name and level, with commas \
+                    between keys").list())
+            }
             (form.field("farmSize", "Room on the farm").number())
         }
         details.more {

@@ -36,7 +36,9 @@ fn recipe(book: &Rulebook, recipe: &Recipe) -> Value {
 
 fn species(book: &Rulebook, species: SpeciesIx, all_recipes: &[Recipe]) -> Value {
     let facts = &book[species];
-    let places = facts.found_in.iter().map(|place| json!({ "habitat": book[place.habitat], "edition": place.edition.map(|edition| &book[edition]) }));
+    let places = facts.found_in.iter().map(|place| {
+        json!({ "habitat": book[place.habitat], "edition": place.edition.map(|edition| &book[edition]) })
+    });
     let own_recipes = all_recipes.iter().filter(|known| known.offspring == species);
     json!({
         "name": facts.name,

@@ -1,5 +1,7 @@
 use std::collections::{BTreeSet, HashSet};
 
+use serde_json::{Value, json};
+
 use super::merge::{Merged, Situation, outgoing};
 use super::*;
 use crate::domain::formats::rulebook;
@@ -117,6 +119,16 @@ fn edits_that_form_a_loop_together_are_conflicts() {
     );
 }
 
+/// Whether each field that an edit has changed is still as it was edited.
+fn has_the_edit(before: &Value, edited: &Value, after: &Value) -> bool {
+    match (before.as_object(), edited.as_object()) {
+        (Some(old), Some(new)) if after.is_object() => {
+            old.keys().chain(new.keys()).all(|name| has_the_edit(&before[name], &edited[name], &after[name]))
+        }
+        _ => edited == before || edited == after,
+    }
+}
+
 #[test]
 fn a_merge_is_sound_and_loses_no_edit_of_either_side() {
     let mut conflicts_seen = 0;
@@ -138,10 +150,16 @@ fn a_merge_is_sound_and_loses_no_edit_of_either_side() {
         upstream.apply(outgoing(&merged.ours, &theirs, &merged.conflicts).edits);
         assert!(merged.ours.checked(&[]).is_ok() && Rulebook::new(&upstream.to_draft()).is_ok(), "{seed}");
         for (side, other) in [(&ours, &upstream), (&theirs, &merged.ours)] {
-            let is_lost = |key: &Key| side.get(key) != other.get(key) && !merged.conflicts.contains(key);
+            let is_lost = |key: &Key| {
+                let [before, edited, after] = [&base, side, other].map(|records| json!(records.get(key)));
+                !has_the_edit(&before, &edited, &after) && !merged.conflicts.contains(key)
+            };
             assert_eq!(base.differing_keys(side).into_iter().find(is_lost), None, "{seed}");
         }
-        assert!(merged.conflicts.iter().all(|key| merged.ours.get(key) == ours.get(key)), "{seed}");
+        for key in &merged.conflicts {
+            let [before, edited, after] = [&base, &ours, &merged.ours].map(|records| json!(records.get(key)));
+            assert!(has_the_edit(&before, &edited, &after), "{seed}: ours stays in force in {key}");
+        }
         conflicts_seen += merged.conflicts.len();
     }
     assert!(conflicts_seen > 100);

@@ -53,7 +53,7 @@ fn each_kind_of_mistake_is_named() {
         ("Slime(F) + Dracky(F) = WingSlime", "1 Error: both parents are female"),
         (
             "Slime + Slime = Slime/2",
-            "1 Error: Slime is already used on line 1; a second one needs its own index, such as /1",
+            "1 Error: Slime is already used on line 1; a second one needs its own index, such as /3",
         ),
         (
             "Slime + Dracky = WingSlime\nSlime/1 + Picky = WingSlime",

@@ -271,7 +271,8 @@ fn a_hen_lays_with_or_without_a_cock() {
     let mut farm = Farm::new(50, &[(1, "CHICKEN", "F")]);
     let laid: Vec<_> =
         farm.advance(63, 1).events.iter().map(|event| (event.day, event.kind, event.thought)).collect();
-    assert_eq!(laid, [21, 42, 63].map(|day| (day, EventKind::Laid, Some(Thought::Bad))));
+    let in_vain = |day| [(day, EventKind::Laid, Some(Thought::Bad)), (day, EventKind::Rotted, None)];
+    assert_eq!(laid, [21, 42, 63].map(in_vain).concat());
     farm.add("CHICKEN", "M");
     let brood = &farm.advance(200, 1).broods[0].clone();
     let of_brood: Vec<_> = farm

@@ -127,7 +127,11 @@ fn a_layer_changes_the_creatures_below_it() {
     assert_eq!((b.castes[0].ages.baby, b.castes[0].ages.child), (1, 4));
     assert_eq!(
         raws.warnings,
-        ["ids that are defined again, of which the last holds (1): 2.txt:2 [CREATURE:B]"]
+        [
+            "ids that are defined again, of which the last holds (1): 2.txt:2 [CREATURE:B]",
+            "rules that take the place of breeding with the creature's own kind (1): 1.txt:1 \
+             [OFFSPRING:B:D:1:1:9:1], so A needs an OFFSPRING:A:A to keep that",
+        ]
     );
 }
 

@@ -204,7 +204,8 @@ fn dates_are_read_or_asked_about() {
     assert_eq!(column(&["1.2.2012", "2.13.2012"], Some(DateOrder::MonthFirst)), "2012-01-02 2012-02-13");
     assert_eq!(column(&["1.2.2012"], Some(DateOrder::DayFirst)), "2012-02-01");
     assert!(column(&["1/1/2012", "1/2/2012"], None).starts_with("line 2: the day and the month of 1/2/2012"));
-    for wrong in ["1/2/12", "2013-02-29", "spring", "-5", "2/13/2012"] {
+    assert_eq!(column(&["13/2/12", "1/2/27"], None), "2012-02-13 1927-02-01");
+    for wrong in ["1/2/123", "2013-02-29", "spring", "-5", "2/13/2012"] {
         assert!(column(&["13/2/2012", wrong], None).starts_with(&format!("line 2: {wrong:?} is no date")));
     }
 }
@@ -229,7 +230,7 @@ fn a_workbook_reads_like_its_csv() {
     assert_eq!(plain(&bytes), "276000890759568 007 - - | 007 - - -");
     let book = read(&bytes, &Options::default(), Scope::Everything).unwrap();
     assert_eq!((&book.lines[..2], &book.details[1].cells[0]), (&[4, 6][..], "2012-05-03"));
-    assert!(plain(&bytes[..bytes.len() / 2]).starts_with("this is no readable .xlsx workbook"));
+    assert!(plain(&bytes[..bytes.len() / 2]).starts_with("this is no readable .xlsx or .ods workbook"));
 }
 
 #[test]

@@ -44,27 +44,34 @@ fn cases(database: &Database, server: &Server) {
         &reference::time_file("palworld/reference/cheapest_tree.py", database, &cases),
     );
 
+    println!("Peak memory: {}\n", peak_megabytes(server));
+    println!("| Time limit | Plans | Beat the tree | By at most | Optimal | Median bound, of the tree |");
+    println!("|---|---|---|---|---|---|");
+    print_sharing("2 s", &cases, &plans);
+    let patiently = |(number, case): (usize, &Value)| {
+        let mut input = game_input(server, "palworld", case, &format!("patient case {number}"));
+        input["timeLimitMs"] = 5_000.into();
+        server.plan(input, ANSWER)["plans"][0].clone()
+    };
+    print_sharing("5 s", &cases, &Vec::from_iter(cases.iter().enumerate().map(patiently)));
+    println!();
+}
+
+fn print_sharing(label: &str, cases: &[Value], plans: &[Value]) {
     let shares = |of: &str| {
-        Vec::from_iter(
-            cases
-                .iter()
-                .zip(&plans)
-                .filter_map(|(case, plan)| Some(plan[of].as_f64()? / case["tree_cost"].as_f64()?)),
-        )
+        let share = |(case, plan): (&Value, &Value)| Some(plan[of].as_f64()? / case["tree_cost"].as_f64()?);
+        Vec::from_iter(cases.iter().zip(plans).filter_map(share))
     };
     let costs = shares("cost");
     assert!(most(costs.iter().copied()) < 1.0 + 1e-9);
-    let savings =
-        Vec::from_iter(costs.iter().map(|share| 100.0 * (1.0 - share)).filter(|&saving| saving > 1e-6));
+    let savings = costs.iter().map(|share| 100.0 * (1.0 - share).max(0.0));
     println!(
-        "Of {} plans, {} beat the tree by sharing, by {:.1}% in the median and at most {:.1}%. {} are optimal. The median bound is {:.0}% of the tree. Peak memory: {}.\n",
+        "| {label} | {} | {} | {:.1}% | {} | {:.0}% |",
         costs.len(),
-        savings.len(),
-        median(savings.clone()),
-        most(savings.into_iter()),
+        savings.clone().filter(|&saving| saving > 1e-6).count(),
+        most(savings),
         plans.iter().filter(|plan| plan["optimal"] == true).count(),
         100.0 * median(shares("lowerBound")),
-        peak_megabytes(server),
     );
 }
 

@@ -28,12 +28,14 @@ pub fn give_way() {
 #[derive(Debug, Clone)]
 pub struct Deadline {
     at: Instant,
+    /// All the time that it gave.
+    pub allowed: Duration,
     cancelled: Arc<AtomicBool>,
 }
 
 impl Deadline {
     pub fn new(within: Duration, cancelled: Arc<AtomicBool>) -> Self {
-        Self { at: Instant::now() + within, cancelled }
+        Self { at: Instant::now() + within, allowed: within, cancelled }
     }
 
     pub fn has_passed(&self) -> bool {

@@ -61,8 +61,10 @@ fn assert_near(ours: f64, expected: f64) {
     assert!((ours - expected).abs() < 1e-13, "{ours} is not {expected}");
 }
 
+const METHODS: [Method; 3] = [Method::Sweeps, Method::Climbs, Method::Table];
+
 #[test]
-fn both_methods_agree_with_the_textbook_in_any_order() {
+fn all_methods_agree_with_the_textbook_in_any_order() {
     for seed in 0..300 {
         let mut random = Random::new(seed);
         let size = 1 + random.below(200);
@@ -82,7 +84,7 @@ fn both_methods_agree_with_the_textbook_in_any_order() {
             .iter()
             .map(|&inbreeding| (seed % 2 == 0 && random.one_in(2)).then_some(inbreeding))
             .collect();
-        for method in [Method::Sweeps, Method::Table] {
+        for method in METHODS {
             let ours = pedigree.inbreeding_by(Some(method), &known, &patient()).unwrap();
             ours.iter().zip(&expected).for_each(|(&ours, &expected)| assert_near(ours, expected));
         }
@@ -90,14 +92,38 @@ fn both_methods_agree_with_the_textbook_in_any_order() {
 }
 
 #[test]
-fn sweeps_on_several_threads_agree_with_the_table() {
+fn sweeps_and_climbs_on_several_threads_agree_with_the_table() {
     let mut random = Random::new(1);
     let mut parent = |child: u32| (child >= 600).then(|| child / 600 * 600 - 1 - random.below(600) as u32);
     let pedigree = Pedigree::new((0..9_000).map(|child| [parent(child), parent(child)]).collect()).unwrap();
-    let [sweeps, table] = [Method::Sweeps, Method::Table]
-        .map(|method| pedigree.inbreeding_by(Some(method), &[None; 9_000], &patient()).unwrap());
+    let [sweeps, climbs, table] =
+        METHODS.map(|method| pedigree.inbreeding_by(Some(method), &[None; 9_000], &patient()).unwrap());
     assert!(table[8_999] > 0.0);
-    sweeps.iter().zip(table).for_each(|(&sweeps, table)| assert_near(sweeps, table));
+    for ours in [sweeps, climbs] {
+        ours.iter().zip(&table).for_each(|(&ours, &table)| assert_near(ours, table));
+    }
+}
+
+#[test]
+fn climbs_through_couples_for_life_agree_with_the_textbook() {
+    for seed in 0..100 {
+        let mut random = Random::new(seed);
+        let mut parents: Vec<Couple> = vec![[None; 2]; 2 + random.below(20)];
+        let mut singles = Vec::from_iter(0..parents.len() as u32);
+        while singles.len() > 1 && parents.len() < 200 {
+            let couple = [(); 2].map(|()| Some(singles.swap_remove(random.below(singles.len()))));
+            for _ in 0..1 + random.below(3) {
+                singles.push(parents.len() as u32);
+                parents.push(couple);
+            }
+        }
+        let table = textbook(&parents);
+        let unknown = vec![None; parents.len()];
+        let ours = Pedigree::new(parents).unwrap().inbreeding_by(Some(Method::Climbs), &unknown, &patient());
+        for (animal, ours) in ours.unwrap().into_iter().enumerate() {
+            assert_near(ours, 2.0 * table[animal][animal] - 1.0);
+        }
+    }
 }
 
 #[test]
@@ -148,7 +174,7 @@ fn depth_is_no_limit() {
 #[test]
 fn work_stops_at_the_deadline() {
     let pedigree = Pedigree::new(vec![[None; 2], [None; 2], [Some(0), Some(1)]]).unwrap();
-    for method in [Method::Sweeps, Method::Table] {
+    for method in METHODS {
         let passed = Deadline::new(Duration::ZERO, Arc::default());
         assert_eq!(pedigree.inbreeding_by(Some(method), &[None; 3], &passed), None);
     }

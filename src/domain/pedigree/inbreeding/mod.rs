@@ -1,21 +1,26 @@
 //! The inbreeding of many animals at once, which is the kinship of each one's parents.
 //!
-//! There are two exact methods. Sweeps cost little in a wide herd, but grow with the square of its
-//! depth. A table costs little in a deep line, but grows with the square of its width.
+//! There are three exact methods. Sweeps cost little where each sire has many mates, and climbs where he has one or
+//! two, but both grow with the square of a herd's depth. A table costs little in a deep line, but grows with the
+//! square of its width.
 
+mod climbs;
+mod crew;
+mod places;
 mod sweeps;
 mod table;
 
 use std::iter::once;
 
 use super::Pedigree;
-use super::ancestry::UNKNOWN;
+use super::ancestry::{UNKNOWN, own_variance};
 use super::graph::sorted_by_rank;
 use crate::domain::deadline::Deadline;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Method {
     Sweeps,
+    Climbs,
     Table,
 }
 
@@ -26,6 +31,12 @@ struct Mating {
     parents: [u32; 2],
     /// A position in the pedigree.
     child: u32,
+}
+
+impl Mating {
+    fn later_parent(&self) -> u32 {
+        self.parents[0].max(self.parents[1])
+    }
 }
 
 /// The ancestors of the animals whose inbreeding is wanted, numbered from 1, parents first.
@@ -55,8 +66,14 @@ impl Pedigree {
         let mut inbreeding: Vec<f64> = known.iter().map(|known| known.unwrap_or(0.0)).collect();
         let sweeps = sweeps::Sweeps::new(&task);
         let table = table::Table::new(&task);
-        let cheaper = if table.cost() < sweeps.cost() { Method::Table } else { Method::Sweeps };
-        match method.unwrap_or(cheaper) {
+        let costs = [
+            (Method::Sweeps, sweeps.cost()),
+            (Method::Climbs, climbs::cost(&task)),
+            (Method::Table, table.cost()),
+        ];
+        let (cheapest, _) = costs.into_iter().min_by_key(|&(_, cost)| cost)?;
+        match method.unwrap_or(cheapest) {
+            Method::Climbs => climbs::run(&task, &mut inbreeding, deadline),
             Method::Sweeps => sweeps.run(&mut inbreeding, deadline),
             Method::Table => table.run(&mut inbreeding, deadline),
         }?;
@@ -65,6 +82,17 @@ impl Pedigree {
 }
 
 impl Task {
+    /// The round in which an ancestor's children are worked out. It is two layers, because an ancestor's variance
+    /// needs only its parents' inbreeding, and their parents are two layers up.
+    fn round(&self, ancestor: u32) -> u32 {
+        self.layers[ancestor as usize] / 2
+    }
+
+    fn variance(&self, ancestor: u32, inbreeding: &[f64]) -> f64 {
+        let inbreeding_of =
+            |parent: u32| (parent != UNKNOWN).then(|| inbreeding[self.positions[parent as usize] as usize]);
+        own_variance(self.parents[ancestor as usize].map(inbreeding_of))
+    }
     fn new(pedigree: &Pedigree, known: &[Option<f64>]) -> Self {
         const UNNEEDED: u32 = u32::MAX;
         let is_wanted = |animal: u32| {

@@ -3,17 +3,12 @@
 //! Each sweep visits only the ancestors that matter (Sargolzaei, Iwaisaki and Colleau, 2005), and
 //! carries a batch of sires in vector lanes. The batches of one round share the cores.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use rayon::prelude::*;
-
+use super::crew::{Crew, Found, batches};
 use super::{Mating, Task, UNKNOWN};
 use crate::domain::deadline::Deadline;
-use crate::domain::pedigree::ancestry::{list_ancestors, own_variance};
+use crate::domain::pedigree::ancestry::list_ancestors;
 use crate::domain::pedigree::graph::sorted_by_rank;
 use crate::domain::pedigree::lanes::{LANES, Lanes};
-/// Below this many ancestors, waking a thread takes longer than the sweeps.
-const MIN_SHARED_WORK: usize = 4_000;
 
 pub struct Sweeps<'a> {
     task: &'a Task,
@@ -36,15 +31,9 @@ impl<'a> Sweeps<'a> {
 
     /// The matings in rounds of two layers of sires, and in batches of at most one sire a lane.
     fn rounds(&self) -> impl Iterator<Item = Vec<&[Mating]>> {
-        let round = |mating: &Mating| self.task.layers[sire(mating)] / 2;
-        self.matings.chunk_by(move |left, right| round(left) == round(right)).map(|mut rest| {
-            let mut batches = Vec::new();
-            while !rest.is_empty() {
-                let size = rest.chunk_by(have_same_sire).take(LANES).map(<[_]>::len).sum();
-                batches.extend(rest.split_off(..size));
-            }
-            batches
-        })
+        let round = |mating: &Mating| self.task.round(mating.parents[0]);
+        let rounds = self.matings.chunk_by(move |left, right| round(left) == round(right));
+        rounds.map(|round| batches(round, LANES, have_same_sire))
     }
 
     /// An estimate in the table's unit of cost. It takes half of the animals before a sire to be its ancestors.
@@ -54,39 +43,16 @@ impl<'a> Sweeps<'a> {
 
     pub fn run(&self, inbreeding: &mut [f64], deadline: &Deadline) -> Option<()> {
         let task = self.task;
-        let mut sweepers: Vec<Sweeper> = Vec::new();
+        let mut crew = Crew::new(|| Sweeper::new(task.parents.len()));
         let mut variances = vec![0.0];
         for batches in self.rounds() {
-            // An animal's variance needs the sweeps of its grandsires, who are in earlier rounds.
             let last_sire = batches.last().and_then(|batch| batch.last()).map_or(0, sire);
-            let inbreeding_of = |parent: u32| {
-                (parent != UNKNOWN).then(|| inbreeding[task.positions[parent as usize] as usize])
+            let new = variances.len() as u32..=last_sire as u32;
+            variances.extend(new.map(|animal| task.variance(animal, inbreeding)));
+            let sweep = |sweeper: &mut Sweeper, batch: &[Mating], found: &mut Found| {
+                sweeper.sweep(&task.parents, &variances, batch, found)
             };
-            let new = &task.parents[variances.len()..=last_sire];
-            variances.extend(new.iter().map(|parents| own_variance(parents.map(inbreeding_of))));
-
-            let workers = if last_sire < MIN_SHARED_WORK || batches.len() == 1 {
-                1
-            } else {
-                rayon::current_num_threads().min(batches.len())
-            };
-            sweepers.resize_with(sweepers.len().max(workers), || Sweeper::new(task.parents.len()));
-            let next = AtomicUsize::new(0);
-            let work = |sweeper: &mut Sweeper| {
-                while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed))
-                    && !deadline.has_passed()
-                {
-                    sweeper.sweep(&task.parents, &variances, batch);
-                }
-            };
-            match &mut sweepers[..workers] {
-                [only] => work(only),
-                several => several.par_iter_mut().for_each(work),
-            }
-            if deadline.has_passed() {
-                return None;
-            }
-            for (child, value) in sweepers.iter_mut().flat_map(|sweeper| sweeper.found.drain(..)) {
+            for (child, value) in crew.run(&batches, last_sire, deadline, sweep)? {
                 inbreeding[child as usize] = value;
             }
         }
@@ -104,8 +70,6 @@ struct Sweeper {
     /// The sires of a batch and their ancestors, youngest first.
     sires_side: Vec<u32>,
     dams_side: Vec<u32>,
-    /// The position of each child that is done, with its inbreeding.
-    found: Vec<(u32, f64)>,
 }
 
 impl Sweeper {
@@ -116,12 +80,11 @@ impl Sweeper {
             rows: Vec::new(),
             sires_side: Vec::new(),
             dams_side: Vec::new(),
-            found: Vec::new(),
         }
     }
 
-    fn sweep(&mut self, parents: &[[u32; 2]], variances: &[f64], batch: &[Mating]) {
-        let Self { marks, row_of, rows, sires_side, dams_side, found } = self;
+    fn sweep(&mut self, parents: &[[u32; 2]], variances: &[f64], batch: &[Mating], found: &mut Found) {
+        let Self { marks, row_of, rows, sires_side, dams_side } = self;
         let by_sire = || batch.chunk_by(have_same_sire).enumerate();
         list_ancestors(parents, by_sire().map(|(_, matings)| matings[0].parents[0]), marks, sires_side);
         list_ancestors(parents, batch.iter().map(|mating| mating.parents[1]), marks, dams_side);

@@ -17,6 +17,9 @@ use crate::domain::planner::litters::TOLERANCE;
 const WORK_FACTOR: usize = 4;
 const LEAST_WORK: usize = 100_000;
 const MOST_WORK: usize = 8_000_000;
+/// Sharing seldom helps, so most of the work for it is done only for a player who allows more than these seconds.
+const QUICK_SECONDS: u64 = 2;
+const WORK_PER_FURTHER_SECOND: usize = 20_000_000;
 
 /// The monster as it is, and as a male and a female, which can be paired with owned animals too.
 fn in_each_role(problem: &Problem<'_>, nursery: &mut Nursery, monster: MonsterIx) -> Vec<MonsterIx> {
@@ -60,7 +63,9 @@ pub fn improve(
     bound: f64,
     deadline: &Deadline,
 ) -> MonsterIx {
-    let mut work_left = (WORK_FACTOR * trees.work).clamp(LEAST_WORK, MOST_WORK);
+    let further_seconds = deadline.allowed.as_secs().saturating_sub(QUICK_SECONDS) as usize;
+    let mut work_left = (WORK_FACTOR * trees.work).clamp(LEAST_WORK, MOST_WORK)
+        + further_seconds.saturating_mul(WORK_PER_FURTHER_SECOND);
     let mut shared: Vec<MonsterIx> = Vec::new();
     let mut tried = HashSet::new();
     // The plan's own monsters are the likeliest to serve again. The others follow if there is work to spare.

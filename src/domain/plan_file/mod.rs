@@ -86,6 +86,14 @@ fn kind_of(book: &Rulebook, spec: &Spec) -> Option<Side> {
 }
 
 impl CheckedPlanFile {
+    /// Each problem with its line of the `text` that was read. An empty file has a problem and no line, which is "".
+    pub fn problems_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a Problem, &'a str)> {
+        let lines = Vec::from_iter(text.lines());
+        self.problems
+            .iter()
+            .map(move |problem| (problem, lines.get(problem.place.line - 1).copied().unwrap_or_default()))
+    }
+
     /// Lines end in `\n`. If the deadline passes, that is one more error.
     pub fn read(book: &Rulebook, text: &str, deadline: &Deadline) -> Self {
         let (lines, problems) = syntax::parse(text);

@@ -40,6 +40,10 @@ fn a_plan_file_is_read_and_checked(database: &Database) {
 fn check_exits_by_its_errors(database: &Database) {
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/plan.txt");
     assert_eq!(database.output(&["check", example]), "2 formulas, 0 errors, 0 warnings\n");
+    std::fs::write(database.path("empty.txt"), "").unwrap();
+    assert!(database.output(&["check", "empty.txt"]).contains("the file has no formula"));
+    let empty = database.serve().ask(r#"{ readPlan(text: "") { problems { message } } }"#);
+    assert_eq!(empty.text("problems.0.message"), "the file has no formula");
     std::fs::write(
         database.path("good.txt"),
         SLIMES.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),

@@ -74,11 +74,10 @@ async fn read(
         }
         None => app::read_plan_offline(&text)?,
     };
-    let lines: Vec<&str> = text.lines().collect();
-    let report = checked.problems.iter().map(|problem| {
+    let report = checked.problems_in(&text).map(|(problem, line)| {
         let place = problem.place;
         let word = word(&checked, problem.severity);
-        let excerpt = place.excerpt(lines[place.line - 1]).replace('\n', "\n    ");
+        let excerpt = place.excerpt(line).replace('\n', "\n    ");
         format!(
             "{}:{}:{}: {word}: {}\n    {excerpt}\n",
             file.display(),

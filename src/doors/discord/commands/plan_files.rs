@@ -38,12 +38,11 @@ pub async fn check(context: &Context<'_>, arguments: &Arguments) -> Result<Reply
         Err(NoPicture::Incomplete(reason)) => reply.line(format!("There is no picture, because {reason}.")),
         Err(NoPicture::Drawing(error)) => reply.line(format!("There is no picture: {error}.")),
     }
-    let lines = Vec::from_iter(text.lines());
-    for problem in checked.problems.iter().take(MAX_SHOWN_PROBLEMS) {
+    for (problem, line) in checked.problems_in(&text).take(MAX_SHOWN_PROBLEMS) {
         let place = problem.place;
         let word = if problem.severity == Severity::Error { "Error" } else { "Warning" };
         reply.entry(format!("{word} in line {}", place.line), sentence(&problem.message));
-        if let Some(line) = place.line.checked_sub(1).and_then(|line| lines.get(line)) {
+        if !line.is_empty() {
             reply.code(&place.excerpt(line));
         }
     }

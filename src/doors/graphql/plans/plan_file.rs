@@ -39,8 +39,7 @@ impl PlanSheet {
 
     /// What is wrong or doubtful in it, by line.
     async fn problems(&self) -> Vec<Problem<'_>> {
-        let lines: Vec<&str> = self.text.lines().collect();
-        self.checked.problems.iter().map(|problem| Problem(problem, lines[problem.place.line - 1])).collect()
+        self.checked.problems_in(&self.text).map(|(problem, line)| Problem(problem, line)).collect()
     }
 
     /// Its good lines drawn as SVG, whatever rules they break. Null past the limit on a picture's size.

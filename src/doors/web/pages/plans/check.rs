@@ -96,7 +96,6 @@ async fn page(session: &Session, mut form: Form) -> Answer {
 }
 
 fn report(game: &Game, checked: &CheckedPlanFile, text: &str) -> Markup {
-    let lines = Vec::from_iter(text.lines());
     let errors = checked.errors().count();
     html! {
         section.card #answer { .heading {
@@ -110,14 +109,14 @@ fn report(game: &Game, checked: &CheckedPlanFile, text: &str) -> Markup {
                 }
             }
             @if let Some(terms) = checked.terms().describe(&game.book) { p.terms { (capitalised(&terms)) } }
-            @for problem in checked.problems.iter().take(SHOWN_PROBLEMS) {
+            @for (problem, line) in checked.problems_in(text).take(SHOWN_PROBLEMS) {
                 @let (place, is_error) = (problem.place, problem.severity == Severity::Error);
                 .notice.bad[is_error] {
                     p {
                         strong { @if is_error { "Error" } @else { "Warning" } " on line " (place.line) ". " }
                         (sentence(&problem.message))
                     }
-                    @if let Some(line) = lines.get(place.line.saturating_sub(1)) {
+                    @if !line.is_empty() {
                         pre tabindex="0" { (place.excerpt(line)) }
                     }
                 }

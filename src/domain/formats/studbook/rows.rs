@@ -172,7 +172,8 @@ impl<'a> Rows<'a> {
         } else if is_too_long {
             (format!("the row has {} cells, but the header has {width}", cells.len()), None)
         } else {
-            (format!("the id {} {}", quote(tag), names::clean(tag).err()?), None)
+            let reason = names::clean(tag).err()?;
+            (format!("the id {} {reason}", quote(tag)), None)
         })
     }
 

@@ -7,21 +7,15 @@
 
 use foldhash::HashMap;
 
-use super::crew::{Crew, Found, batches};
+use super::crew::{Crew, Found};
 use super::places::Places;
 use super::{Mating, Task, UNKNOWN};
 use crate::domain::deadline::Deadline;
 use crate::domain::pedigree::ancestry::list_ancestors;
+use crate::domain::pedigree::lanes::{LANES, Lanes};
 
-/// With a sire and a dam each, their shares fill two cache lines.
-const COUPLES: usize = 8;
 /// What it costs to fit one ancestor into the nodes, in the table's unit.
 const COST_OF_A_NODE: u64 = 40;
-
-/// A node's shares in the sires of a batch, and in the dams.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Shares([[f64; COUPLES]; 2]);
 
 fn have_same_parents(left: &Mating, right: &Mating) -> bool {
     left.parents == right.parents
@@ -84,6 +78,52 @@ impl Nodes {
     }
 }
 
+/// The couples of one climb. Each has two neighbouring lanes, so couples that start at the same node share a lane.
+#[derive(Default)]
+struct Batch {
+    /// The node that each lane starts at.
+    starts: Vec<u32>,
+    /// Each child's position, and the first of its parents' two lanes.
+    children: Vec<(u32, usize)>,
+}
+
+/// Lays couples out in chains, in which each has a start in common with the next.
+fn batches(nodes: &Nodes, round: &[Mating]) -> Vec<Batch> {
+    let mut couples = Vec::from_iter(round.chunk_by(have_same_parents).map(Some));
+    let mut couples_at: HashMap<u32, Vec<usize>> = HashMap::default();
+    for (couple, siblings) in round.chunk_by(have_same_parents).enumerate() {
+        nodes
+            .starts(&siblings[0])
+            .into_iter()
+            .for_each(|node| couples_at.entry(node).or_default().push(couple));
+    }
+    let mut batches = Vec::new();
+    let mut batch = Batch::default();
+    for first in 0..couples.len() {
+        let mut next = couples[first].take();
+        let mut end = None;
+        while let Some(siblings) = next {
+            let [sire, dam] = nodes.starts(&siblings[0]);
+            let [from, to] = if end == Some(dam) { [dam, sire] } else { [sire, dam] };
+            let is_linked = |batch: &Batch| batch.starts.last() == Some(&from);
+            if batch.starts.len() + if is_linked(&batch) { 1 } else { 2 } > LANES {
+                batches.push(std::mem::take(&mut batch));
+            }
+            if !is_linked(&batch) {
+                batch.starts.push(from);
+            }
+            let lane = batch.starts.len() - 1;
+            batch.children.extend(siblings.iter().map(|mating| (mating.child, lane)));
+            batch.starts.push(to);
+            end = Some(to);
+            let waiting = couples_at.entry(to).or_default();
+            next = std::iter::from_fn(|| waiting.pop()).find_map(|couple| couples[couple].take());
+        }
+    }
+    batches.push(batch);
+    batches
+}
+
 /// What a climb needs of one node. It is kept together, so that the climb reads one stream of memory.
 struct Rung {
     /// The places of its own row, and of its parents'.
@@ -98,13 +138,13 @@ pub fn run(task: &Task, inbreeding: &mut [f64], deadline: &Deadline) -> Option<(
     matings.sort_unstable_by_key(|mating| (mating.later_parent(), mating.parents));
     let round = |mating: &Mating| task.round(mating.later_parent());
     let rounds = matings.chunk_by(|left, right| round(left) == round(right));
-    let rounds = Vec::from_iter(rounds.map(|round| batches(round, COUPLES, have_same_parents)));
+    let last_parent = |round: &[Mating]| round.last().map_or(UNKNOWN, Mating::later_parent);
+    let rounds = Vec::from_iter(rounds.map(|round| (last_parent(round), batches(&nodes, round))));
 
     // All of a batch's starts are filled at once, so each keeps its place up to the last of them.
-    let starts = rounds.iter().flatten().flat_map(|batch| {
-        let starts = batch.iter().map(|mating| nodes.starts(mating));
-        let last = starts.clone().flatten().max().unwrap_or(UNKNOWN);
-        starts.map(move |pair| (pair, last))
+    let starts = rounds.iter().flat_map(|(_, batches)| batches).flat_map(|batch| {
+        let last = batch.starts.iter().copied().max().unwrap_or(UNKNOWN);
+        batch.starts.iter().map(move |&start| ([start; 2], last))
     });
     let places = Places::new(&nodes.parents, starts);
     let mut rungs = Vec::from_iter(nodes.parents.iter().zip(&places.of).map(|(parents, &own)| Rung {
@@ -115,17 +155,16 @@ pub fn run(task: &Task, inbreeding: &mut [f64], deadline: &Deadline) -> Option<(
 
     let mut crew = Crew::new(|| Climber::new(nodes.parents.len(), places.width));
     let mut counted = 0;
-    for batches in &rounds {
-        let last_parent = batches.last().and_then(|batch| batch.last()).map_or(0, Mating::later_parent);
+    for (last_parent, batches) in rounds {
         for animal in counted + 1..=last_parent {
             let (node, part) = nodes.carriers[animal as usize];
             rungs[node as usize].variance += part * task.variance(animal, inbreeding);
         }
         counted = last_parent;
-        let climb = |climber: &mut Climber, batch: &[Mating], found: &mut Found| {
+        let climb = |climber: &mut Climber, batch: &Batch, found: &mut Found| {
             climber.climb(&nodes, &rungs, batch, found)
         };
-        for (child, value) in crew.run(batches, last_parent as usize, deadline, climb)? {
+        for (child, value) in crew.run(&batches, last_parent as usize, deadline, climb)? {
             inbreeding[child as usize] = value;
         }
     }
@@ -139,7 +178,7 @@ struct Climber {
     /// The nodes that a batch descends from, youngest first.
     ancestors: Vec<u32>,
     /// By place. A climb leaves them all zeros, but for that of an unknown parent, which is never read.
-    rows: Vec<Shares>,
+    rows: Vec<Lanes>,
 }
 
 impl Climber {
@@ -147,33 +186,27 @@ impl Climber {
         Self {
             marks: vec![0; node_count.div_ceil(64)],
             ancestors: Vec::new(),
-            rows: vec![Shares::default(); width],
+            rows: vec![Lanes::default(); width],
         }
     }
 
-    fn climb(&mut self, nodes: &Nodes, rungs: &[Rung], batch: &[Mating], found: &mut Found) {
+    fn climb(&mut self, nodes: &Nodes, rungs: &[Rung], batch: &Batch, found: &mut Found) {
         let Self { marks, ancestors, rows } = self;
-        let couples = || batch.chunk_by(have_same_parents);
-        let starts = || couples().map(|siblings| nodes.starts(&siblings[0]));
-        list_ancestors(&nodes.parents, starts().flatten(), marks, ancestors);
-        for (lane, pair) in starts().enumerate() {
-            for (side, node) in pair.into_iter().enumerate() {
-                rows[rungs[node as usize].own as usize].0[side][lane] = 1.0;
-            }
+        list_ancestors(&nodes.parents, batch.starts.iter().copied(), marks, ancestors);
+        for (lane, &node) in batch.starts.iter().enumerate() {
+            rows[rungs[node as usize].own as usize].0[lane] = 1.0;
         }
-        let mut kinships = [0.0; COUPLES];
+        let mut kinships = [0.0; LANES - 1];
         for rung in ancestors.iter().map(|&node| &rungs[node as usize]) {
-            let Shares(shares) = std::mem::take(&mut rows[rung.own as usize]);
+            let shares = std::mem::take(&mut rows[rung.own as usize]);
             for (lane, kinship) in kinships.iter_mut().enumerate() {
-                *kinship += rung.variance * shares[0][lane] * shares[1][lane];
+                *kinship += rung.variance * shares.0[lane] * shares.0[lane + 1];
             }
             for parent in rung.parents {
-                let sums = rows[parent as usize].0.as_flattened_mut();
-                sums.iter_mut().zip(shares.as_flattened()).for_each(|(sum, share)| *sum += 0.5 * share);
+                let sum = &mut rows[parent as usize];
+                *sum = sum.plus(0.5, &shares);
             }
         }
-        for (siblings, kinship) in couples().zip(kinships) {
-            found.extend(siblings.iter().map(|mating| (mating.child, kinship)));
-        }
+        found.extend(batch.children.iter().map(|&(child, lane)| (child, kinships[lane])));
     }
 }

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::Mating;
 use crate::domain::deadline::Deadline;
 
 /// Below this many ancestors, waking a thread takes longer than the work.
@@ -25,12 +24,12 @@ impl<Memory: Send, New: Fn() -> Memory> Crew<Memory, New> {
     }
 
     /// Works through one round, whose matings have at most so many `ancestors`. `None` if time runs out.
-    pub fn run(
+    pub fn run<Batch: Sync>(
         &mut self,
-        batches: &[&[Mating]],
+        batches: &[Batch],
         ancestors: usize,
         deadline: &Deadline,
-        work: impl Fn(&mut Memory, &[Mating], &mut Found) + Sync,
+        work: impl Fn(&mut Memory, &Batch, &mut Found) + Sync,
     ) -> Option<Found> {
         let count =
             if ancestors < MIN_SHARED_WORK { 1 } else { rayon::current_num_threads().min(batches.len()) };
@@ -50,14 +49,4 @@ impl<Memory: Send, New: Fn() -> Memory> Crew<Memory, New> {
         let found = self.workers.iter_mut().flat_map(|(_, found)| found.drain(..));
         (!deadline.has_passed()).then(|| found.collect())
     }
-}
-
-/// Cuts matings into batches of at most `lanes` runs. A run is a stretch of those that are `alike`.
-pub fn batches(mut matings: &[Mating], lanes: usize, alike: fn(&Mating, &Mating) -> bool) -> Vec<&[Mating]> {
-    let mut batches = Vec::new();
-    while !matings.is_empty() {
-        let size = matings.chunk_by(alike).take(lanes).map(<[_]>::len).sum();
-        batches.extend(matings.split_off(..size));
-    }
-    batches
 }

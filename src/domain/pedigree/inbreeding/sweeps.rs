@@ -3,7 +3,7 @@
 //! Each sweep visits only the ancestors that matter (Sargolzaei, Iwaisaki and Colleau, 2005), and
 //! carries a batch of sires in vector lanes. The batches of one round share the cores.
 
-use super::crew::{Crew, Found, batches};
+use super::crew::{Crew, Found};
 use super::{Mating, Task, UNKNOWN};
 use crate::domain::deadline::Deadline;
 use crate::domain::pedigree::ancestry::list_ancestors;
@@ -33,7 +33,14 @@ impl<'a> Sweeps<'a> {
     fn rounds(&self) -> impl Iterator<Item = Vec<&[Mating]>> {
         let round = |mating: &Mating| self.task.round(mating.parents[0]);
         let rounds = self.matings.chunk_by(move |left, right| round(left) == round(right));
-        rounds.map(|round| batches(round, LANES, have_same_sire))
+        rounds.map(|mut rest| {
+            let mut batches = Vec::new();
+            while !rest.is_empty() {
+                let size = rest.chunk_by(have_same_sire).take(LANES).map(<[_]>::len).sum();
+                batches.extend(rest.split_off(..size));
+            }
+            batches
+        })
     }
 
     /// An estimate in the table's unit of cost. It takes half of the animals before a sire to be its ancestors.
@@ -49,7 +56,7 @@ impl<'a> Sweeps<'a> {
             let last_sire = batches.last().and_then(|batch| batch.last()).map_or(0, sire);
             let new = variances.len() as u32..=last_sire as u32;
             variances.extend(new.map(|animal| task.variance(animal, inbreeding)));
-            let sweep = |sweeper: &mut Sweeper, batch: &[Mating], found: &mut Found| {
+            let sweep = |sweeper: &mut Sweeper, batch: &&[Mating], found: &mut Found| {
                 sweeper.sweep(&task.parents, &variances, batch, found)
             };
             for (child, value) in crew.run(&batches, last_sire, deadline, sweep)? {

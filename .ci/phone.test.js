@@ -118,6 +118,7 @@ test("a creature is offered the sexes of its castes, and the chronicle names the
   await submit({ Name: "Pit", Game: "fortress" }, "Create the stable");
   await submit({ Species: "horse" }, "Add");
   assert.match(String(await mistake("Sex")), /male or female/);
+  await audit("no-sex", 422);
   await page.reload();
   await field("Species").fill("hydra");
   assert.equal(await field("Sex").inputValue(), "neuter");

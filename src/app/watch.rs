@@ -171,7 +171,7 @@ impl Session {
         self.follow(Watched::Stable(id), Position::Stable { id, state: state_of(&view) })
     }
 
-    /// Ends when the caller is no longer who this session takes them for: their token is revoked or has another role,
+    /// Ends when the caller is no longer who they were taken for: their token is revoked or has another role,
     /// or the tokenless mode is over.
     pub async fn loses_access(&self) {
         let (watched, role) = match &self.caller {

@@ -77,8 +77,10 @@ impl<'a> Rows<'a> {
             Detail { column, heading, cells: StringRecord::new() }
         };
         let made_up = usize::from(header.folding.as_ref().is_some_and(|folding| folding.adds_ids));
+        let row_count = row_count.min(MAX_ANIMALS);
         let mut book = Studbook {
-            tags: Tags::with_capacity(row_count.min(MAX_ANIMALS)),
+            tags: Tags::with_capacity(row_count),
+            lines: Vec::with_capacity(row_count),
             names_parents: parents_at.map(|at| at.is_some()),
             details: details_at.iter().map(detail).collect(),
             columns: header.columns[..header.columns.len() - made_up].to_vec(),
@@ -98,7 +100,7 @@ impl<'a> Rows<'a> {
             sex_at: header.position(Column::Sex),
             details_at,
             book,
-            parent_cells: Default::default(),
+            parent_cells: [(); 2].map(|()| StringRecord::with_capacity(0, row_count)),
             key_cells: StringRecord::new(),
             sex_cells: Vec::new(),
             repeats: Vec::new(),

@@ -65,17 +65,15 @@ impl Pedigree {
         let task = Task::new(self, known);
         let mut inbreeding: Vec<f64> = known.iter().map(|known| known.unwrap_or(0.0)).collect();
         let sweeps = sweeps::Sweeps::new(&task);
-        let table = table::Table::new(&task);
-        let costs = [
-            (Method::Sweeps, sweeps.cost()),
-            (Method::Climbs, climbs::cost(&task)),
-            (Method::Table, table.cost()),
-        ];
-        let (cheapest, _) = costs.into_iter().min_by_key(|&(_, cost)| cost)?;
-        match method.unwrap_or(cheapest) {
-            Method::Climbs => climbs::run(&task, &mut inbreeding, deadline),
+        let cheapest = || {
+            let others = [(Method::Sweeps, sweeps.cost()), (Method::Climbs, climbs::cost(&task))];
+            let (best, cost) = std::cmp::min_by_key(others[0], others[1], |&(_, cost)| cost);
+            if table::costs_less(&task, cost) { Method::Table } else { best }
+        };
+        match method.unwrap_or_else(cheapest) {
             Method::Sweeps => sweeps.run(&mut inbreeding, deadline),
-            Method::Table => table.run(&mut inbreeding, deadline),
+            Method::Climbs => climbs::run(&task, &mut inbreeding, deadline),
+            Method::Table => table::Table::new(&task).run(&mut inbreeding, deadline),
         }?;
         Some(inbreeding)
     }
@@ -93,6 +91,7 @@ impl Task {
             |parent: u32| (parent != UNKNOWN).then(|| inbreeding[self.positions[parent as usize] as usize]);
         own_variance(self.parents[ancestor as usize].map(inbreeding_of))
     }
+
     fn new(pedigree: &Pedigree, known: &[Option<f64>]) -> Self {
         const UNNEEDED: u32 = u32::MAX;
         let is_wanted = |animal: u32| {

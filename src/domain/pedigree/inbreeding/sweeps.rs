@@ -84,7 +84,8 @@ impl Sweeper {
         Self {
             marks: vec![0; animals.div_ceil(64)],
             row_of: vec![0; animals],
-            rows: Vec::new(),
+            // Memory that is only reserved costs nothing, while growing would copy it.
+            rows: Vec::with_capacity(animals + 1),
             sires_side: Vec::new(),
             dams_side: Vec::new(),
         }

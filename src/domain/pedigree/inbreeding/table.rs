@@ -14,16 +14,19 @@ pub struct Table<'a> {
     places: Places,
 }
 
+/// Whether a table has fewer cells to write than `cost`. Those of a column count double, as they lie far apart.
+pub fn costs_less(task: &Task, cost: u64) -> bool {
+    let is_cheaper =
+        |width: usize| width <= MAX_WIDTH && 3 * (width as u64) * (task.parents.len() as u64) < cost;
+    // Finding the true width takes time. A table is seldom narrower than a quarter of a layer.
+    let usual_layer = task.layers.len() / (task.layers.last().map_or(0, |&last| last as usize) + 1);
+    is_cheaper(usual_layer / 4) && is_cheaper(Table::new(task).places.width)
+}
+
 impl<'a> Table<'a> {
     pub fn new(task: &'a Task) -> Self {
         let matings = task.matings.iter().map(|mating| (mating.parents, mating.later_parent()));
         Self { task, places: Places::new(&task.parents, matings) }
-    }
-
-    /// The cells that are written. Those of a column count double, as they lie far apart.
-    pub fn cost(&self) -> u64 {
-        let Places { of, width } = &self.places;
-        if *width > MAX_WIDTH { u64::MAX } else { 3 * *width as u64 * of.len() as u64 }
     }
 
     pub fn run(&self, inbreeding: &mut [f64], deadline: &Deadline) -> Option<()> {

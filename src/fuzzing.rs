@@ -53,7 +53,7 @@ pub fn pedigree(bytes: &[u8]) {
         return;
     };
     let Some(pedigree) = book.plain_pedigree(false) else { return };
-    let inbreeding = pedigree.inbreeding(&vec![None; pedigree.len()], &deadline());
+    let inbreeding = pedigree.inbreeding(&[], &deadline());
     assert!(inbreeding.into_iter().flatten().all(|value| (0.0..=1.0).contains(&value)));
 }
 

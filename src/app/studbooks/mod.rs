@@ -105,7 +105,8 @@ pub fn inbreeding_of_file(
     drop(bytes);
     let pedigree = book.plain_pedigree(options.hermaphrodites).ok_or_else(|| faults_of(&book, names))?;
     let deadline = Deadline::new(limits::HERD_TIME, Arc::default());
-    let inbreeding = pedigree.inbreeding(&vec![None; pedigree.len()], &deadline).ok_or_else(out_of_time)?;
+    let inbreeding = pedigree.inbreeding(&[], &deadline).ok_or_else(out_of_time)?;
+    drop(pedigree);
     let csv = studbook::write_inbreeding(inbreeding.len(), |at| (&book.tags[at], inbreeding[at]));
     Ok((csv, warnings_of(&book, names)))
 }

@@ -14,7 +14,8 @@ const SQLITE_SIGNATURE: [u8; 16] = *b"SQLite format 3\0";
 
 /// Reads a file of at most `most` bytes. `-` is standard input.
 pub(super) fn read_bytes(path: &Path, most: usize) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
+    let size = path.metadata().map_or(0, |file| file.len()).min(most as u64);
+    let mut bytes = Vec::with_capacity(size as usize);
     let mut fill = |source: &mut dyn Read| source.take(most as u64 + 1).read_to_end(&mut bytes);
     let read = if path == "-" {
         fill(&mut io::stdin())

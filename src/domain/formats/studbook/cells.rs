@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::domain::stable::Sex;
 
 /// Whether this is a usual way to write "not known".
+#[inline]
 pub fn is_marker(text: &str) -> bool {
     matches!(text, "" | "0" | "*" | "-" | "." | "?" | "NA" | "N/A" | "NaN" | "<NA>" | "#N/A" | "NULL")
         || matches!(text, "na" | "n/a" | "nan" | "null" | "unknown" | "Unknown" | "UNKNOWN")
@@ -23,6 +24,7 @@ pub fn trimmed(cell: &str) -> &str {
 }
 
 /// Whether a cell needs an apostrophe before it to be read back as this text, here or in a spreadsheet.
+#[inline]
 fn needs_guard(text: &str, is_id: bool) -> bool {
     let text = text.trim_start_matches('\'');
     text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
@@ -35,11 +37,13 @@ pub fn is_like_comment(text: &str) -> bool {
     text.strip_prefix('#').is_some_and(|rest| !is_tag(rest.trim_start()))
 }
 
+#[inline]
 pub fn guarded(text: &str, is_id: bool) -> Cow<'_, str> {
     if needs_guard(text, is_id) { format!("'{text}").into() } else { text.into() }
 }
 
 /// Undoes [`guarded`]. Any other apostrophe is part of the text.
+#[inline]
 pub fn unguarded(cell: &str, is_id: bool) -> &str {
     cell.strip_prefix('\'').filter(|text| needs_guard(text, is_id)).unwrap_or(cell)
 }
@@ -132,6 +136,7 @@ pub fn flag(cell: &str) -> Option<bool> {
 }
 
 /// Whether a spreadsheet wrote it for a formula that failed.
+#[inline]
 pub fn is_error(cell: &str) -> bool {
     cell.starts_with('#')
         && is_among(cell, "#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL! #SPILL! #CALC! #ERROR!")

@@ -38,6 +38,7 @@ impl Options {
         is_listed(&self.real_ids, cell)
     }
 
+    #[inline]
     pub(super) fn means_unknown(&self, cell: &str) -> bool {
         cell.is_empty() || is_marker(cell) && !self.is_real_id(cell) || is_listed(&self.unknown, cell)
     }

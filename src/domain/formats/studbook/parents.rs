@@ -4,15 +4,50 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
-use super::cells::{is_error, unguarded, without_fraction};
+use super::cells::{is_ditto, is_error, unguarded, without_fraction};
 use super::near_misses::{Spellings, is_likely_marker, names_several};
+use super::tags::Tags;
 use super::{MAX_ANIMALS, Options, Remedy, Studbook};
 use crate::domain::game::Fault;
 use crate::domain::names::{self, fold, quote};
-use crate::domain::parallel;
+use crate::domain::pedigree::Couple;
 
 pub fn too_many(line: usize) -> Fault {
     Fault { line, message: format!("the file has more than the limit of {MAX_ANIMALS} animals") }
+}
+
+/// The sires' and dams' cells that must wait until all rows are read. Nearly every other cell is the plain id of an
+/// earlier row, and takes no memory.
+#[derive(Default)]
+pub struct WaitingCells {
+    cells: StringRecord,
+    /// Each cell's row, and its side: 0 for the sire and 1 for the dam.
+    places: Vec<(u32, u8)>,
+    /// The cells of the last row, which a ditto mark repeats.
+    above: [String; 2],
+}
+
+impl WaitingCells {
+    /// Gives the parents of a `row` that are among the `tags` so far, and keeps the cells of the others. There are
+    /// no `tags` to look in where parents are named by another column than the id.
+    pub fn take(&mut self, row: usize, cells: [&str; 2], tags: Option<&Tags>, options: &Options) -> Couple {
+        let mut parents = [None; 2];
+        for (side, cell) in self.above.iter_mut().enumerate() {
+            if row == 0 || !is_ditto(cells[side]) {
+                cells[side].clone_into(cell);
+            }
+            if options.means_unknown(cell) {
+                continue;
+            }
+            let position = tags.filter(|_| !cell.starts_with('\'')).and_then(|tags| tags.position(cell));
+            parents[side] = position.map(|position| position as u32);
+            if position.is_none() {
+                self.cells.push_field(cell);
+                self.places.push((row as u32, side as u8));
+            }
+        }
+        parents
+    }
 }
 
 pub struct ParentFinder<'a> {
@@ -32,20 +67,11 @@ impl<'a> ParentFinder<'a> {
         Self { options, rows_by_key, spellings: Spellings::default() }
     }
 
-    /// `cells` are the columns of the sires and of the dams.
-    pub fn find_all(&mut self, book: &mut Studbook, cells: &[StringRecord; 2]) -> Result<(), Fault> {
-        // Nearly every cell is a plain id with a row, and those are looked up first, on both cores.
-        let is_plain = |cell: &str| {
-            self.rows_by_key.is_empty() && !cell.starts_with('\'') && !self.options.means_unknown(cell)
-        };
-        let row_of = |cell: &str| book.tags.position(cell).filter(|_| is_plain(cell)).map(|row| row as u32);
-        let found = parallel::both(book.rows, |side| Vec::from_iter(cells[side].iter().map(row_of)));
-        book.parents.reserve(book.rows);
-        for row in 0..book.rows {
+    pub fn find_all(&mut self, book: &mut Studbook, waiting: &WaitingCells) -> Result<(), Fault> {
+        for (cell, &(row, side)) in waiting.cells.iter().zip(&waiting.places) {
+            let row = row as usize;
             let line = book.lines[row];
-            let parents =
-                [0, 1].map(|side| found[side][row].or_else(|| self.find(book, &cells[side][row], row, line)));
-            book.parents.push(parents);
+            book.parents[row][usize::from(side)] = self.find(book, cell, row, line);
             if book.tags.len() > MAX_ANIMALS {
                 return Err(too_many(line));
             }

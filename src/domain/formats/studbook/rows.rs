@@ -6,7 +6,7 @@ use csv::StringRecord;
 
 use super::cells::{self, SexCell, is_ditto, trimmed, unguarded};
 use super::columns::Column;
-use super::parents::{ParentFinder, too_many};
+use super::parents::{ParentFinder, WaitingCells, too_many};
 use super::read::no_header;
 use super::survey::Layout;
 use super::tags::Tags;
@@ -31,7 +31,7 @@ pub struct Rows<'a> {
     sex_at: Option<usize>,
     details_at: Vec<usize>,
     book: Studbook,
-    parent_cells: [StringRecord; 2],
+    waiting_cells: WaitingCells,
     /// The cells by which other rows name each as their parent, if those are not the ids.
     key_cells: StringRecord,
     sex_cells: Vec<SexCell>,
@@ -81,6 +81,7 @@ impl<'a> Rows<'a> {
         let mut book = Studbook {
             tags: Tags::with_capacity(row_count),
             lines: Vec::with_capacity(row_count),
+            parents: Vec::with_capacity(row_count),
             names_parents: parents_at.map(|at| at.is_some()),
             details: details_at.iter().map(detail).collect(),
             columns: header.columns[..header.columns.len() - made_up].to_vec(),
@@ -100,9 +101,9 @@ impl<'a> Rows<'a> {
             sex_at: header.position(Column::Sex),
             details_at,
             book,
-            parent_cells: [(); 2].map(|()| StringRecord::with_capacity(0, row_count)),
+            waiting_cells: WaitingCells::default(),
             key_cells: StringRecord::new(),
-            sex_cells: Vec::new(),
+            sex_cells: Vec::with_capacity(row_count),
             repeats: Vec::new(),
             made_ids: HashMap::new(),
         })
@@ -210,7 +211,8 @@ impl<'a> Rows<'a> {
         }
         self.book.lines.push(line);
         self.sex_cells.push(sex);
-        self.parent_cells.iter_mut().zip(parents).for_each(|(column, cell)| push_repeating(column, cell));
+        let tags = self.layout.parents_key.is_none().then_some(&self.book.tags);
+        self.book.parents.push(self.waiting_cells.take(animal, parents, tags, self.options));
         if self.layout.parents_key.is_some() {
             self.key_cells.push_field(cell(self.layout.parents_key));
         }
@@ -225,11 +227,11 @@ impl<'a> Rows<'a> {
     }
 
     pub fn finish(self) -> Result<Studbook, Fault> {
-        let Self { mut book, options, parent_cells, key_cells, sex_cells, repeats, .. } = self;
+        let Self { mut book, options, waiting_cells, key_cells, sex_cells, repeats, .. } = self;
         book.rows = book.tags.len();
         book.has_repeats = !repeats.is_empty();
         let mut finder = ParentFinder::new(options, &key_cells);
-        finder.find_all(&mut book, &parent_cells)?;
+        finder.find_all(&mut book, &waiting_cells)?;
         for Repeat { line, animal, parents, sex } in repeats {
             let has_same_parents =
                 parents.map(|cell| finder.find(&mut book, &cell, animal, line)) == book.parents[animal];

@@ -6,6 +6,8 @@ use std::ops::Index;
 use hashbrown::HashTable;
 
 const ABSENT: u32 = u32::MAX;
+/// The room that is set aside for each id at first.
+const USUAL_BYTES: usize = 6;
 
 #[derive(Debug, Default)]
 pub struct Tags {
@@ -38,7 +40,9 @@ impl List {
 
 impl Tags {
     pub fn with_capacity(count: usize) -> Self {
-        Self { by_number: vec![ABSENT; count + count / 2], ..Self::default() }
+        let list =
+            List { text: String::with_capacity(count * USUAL_BYTES), spans: Vec::with_capacity(count) };
+        Self { list, by_number: vec![ABSENT; count + count / 2], ..Self::default() }
     }
 
     /// Its place in `by_number`, if it is a number with no leading zero, and small enough.
@@ -59,6 +63,7 @@ impl Tags {
         (0..self.len()).map(|position| &self[position])
     }
 
+    #[inline]
     pub fn position(&self, tag: &str) -> Option<usize> {
         if let Some(number) = self.number(tag) {
             return Some(self.by_number[number])
@@ -72,6 +77,7 @@ impl Tags {
     }
 
     /// Gives its position, and whether it is new.
+    #[inline]
     pub fn insert(&mut self, tag: &str) -> (usize, bool) {
         let number = self.number(tag);
         let count = self.len();
@@ -94,6 +100,7 @@ impl Tags {
 impl Index<usize> for Tags {
     type Output = str;
 
+    #[inline]
     fn index(&self, position: usize) -> &str {
         let [start, end] = self.list.spans[position];
         &self.list.text[start as usize..end as usize]

@@ -25,7 +25,8 @@ fn push_cell(out: &mut String, text: &str, is_id: bool) {
 /// `id,inbreeding`, with all the digits that it takes to read each number back.
 pub fn write_inbreeding<'a>(count: usize, animal: impl Fn(usize) -> (&'a str, f64) + Sync) -> String {
     let [first, second] = parallel::both(count, |half| {
-        let mut out = String::with_capacity(count * 32);
+        // The first half has room for both.
+        let mut out = String::with_capacity(count * [32, 16][half]);
         out.push_str(["id,inbreeding\n", ""][half]);
         for (tag, inbreeding) in (half * count / 2..(half + 1) * count / 2).map(&animal) {
             push_line(&mut out, [tag], &[inbreeding]);

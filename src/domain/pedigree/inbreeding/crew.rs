@@ -2,8 +2,6 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use crate::domain::deadline::Deadline;
 
 /// Below this many ancestors, waking a thread takes longer than the work.
@@ -43,8 +41,13 @@ impl<Memory: Send, New: Fn() -> Memory> Crew<Memory, New> {
             }
         };
         match &mut self.workers[..count] {
+            [] => {}
             [only] => take_batches(only),
-            several => several.par_iter_mut().for_each(take_batches),
+            // This thread starts at once, while the others wake.
+            [own, others @ ..] => rayon::in_place_scope(|scope| {
+                others.iter_mut().for_each(|worker| scope.spawn(|_| take_batches(worker)));
+                take_batches(own);
+            }),
         }
         let found = self.workers.iter_mut().flat_map(|(_, found)| found.drain(..));
         (!deadline.has_passed()).then(|| found.collect())

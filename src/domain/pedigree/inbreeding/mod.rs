@@ -50,7 +50,8 @@ struct Task {
 }
 
 impl Pedigree {
-    /// Every animal's inbreeding, given those that are `known` already. `None` if time runs out.
+    /// Every animal's inbreeding, given those that are `known` already, a list that may end early. `None` if time
+    /// runs out.
     pub fn inbreeding(&self, known: &[Option<f64>], deadline: &Deadline) -> Option<Vec<f64>> {
         self.inbreeding_by(None, known, deadline)
     }
@@ -64,6 +65,7 @@ impl Pedigree {
     ) -> Option<Vec<f64>> {
         let task = Task::new(self, known);
         let mut inbreeding: Vec<f64> = known.iter().map(|known| known.unwrap_or(0.0)).collect();
+        inbreeding.resize(self.len(), 0.0);
         let sweeps = sweeps::Sweeps::new(&task);
         let cheapest = || {
             let others = [(Method::Sweeps, sweeps.cost()), (Method::Climbs, climbs::cost(&task))];
@@ -95,7 +97,8 @@ impl Task {
     fn new(pedigree: &Pedigree, known: &[Option<f64>]) -> Self {
         const UNNEEDED: u32 = u32::MAX;
         let is_wanted = |animal: u32| {
-            known[animal as usize].is_none() && pedigree.parents(animal).iter().all(Option::is_some)
+            known.get(animal as usize).is_none_or(Option::is_none)
+                && pedigree.parents(animal).iter().all(Option::is_some)
         };
         // Each ancestor goes in the last layer before it is needed. By generation alone, the founders
         // that join a long line would all come first, and make it look wide.
@@ -118,11 +121,13 @@ impl Task {
         let parents_of = |animal| {
             pedigree.parents(animal).map(|slot| slot.map_or(UNKNOWN, |parent| number_of[parent as usize]))
         };
-        let matings =
-            all.filter(|&animal| is_wanted(animal)).map(|child| Mating { parents: parents_of(child), child });
+        let mut matings = Vec::with_capacity(pedigree.len());
+        matings.extend(
+            all.filter(|&animal| is_wanted(animal)).map(|child| Mating { parents: parents_of(child), child }),
+        );
         // Number 0 stands for an unknown parent.
         let parents = once([UNKNOWN; 2]).chain(ancestors.iter().map(|&animal| parents_of(animal))).collect();
         let layers = once(0).chain(ancestors.iter().map(|&animal| layer_of[animal as usize])).collect();
-        Self { positions: once(0).chain(ancestors).collect(), parents, layers, matings: matings.collect() }
+        Self { positions: once(0).chain(ancestors).collect(), parents, layers, matings }
     }
 }

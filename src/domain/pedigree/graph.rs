@@ -86,8 +86,11 @@ fn generations(parents: &[Couple]) -> Result<Vec<u32>, Vec<Vec<u32>>> {
     let mut path: Vec<u32> = Vec::new();
     let mut loops = Vec::new();
     for start in 0..parents.len() {
-        if generations[start] == UNSEEN {
-            path.push(start as u32);
+        // Most files have parents before their children, and need no walk.
+        match parents[start].map(|parent| parent.map(|parent| generations[parent as usize])) {
+            _ if generations[start] != UNSEEN => {}
+            [Some(UNSEEN), _] | [_, Some(UNSEEN)] => path.push(start as u32),
+            [sire, dam] => generations[start] = sire.max(dam).map_or(0, |later| later + 1),
         }
         while let Some(&animal) = path.last() {
             generations[animal as usize] = ON_PATH;

@@ -1,5 +1,6 @@
 //! Pedigrees in CSV files and workbooks, as breeders save them. `docs/studbooks.md` describes the format.
 
+mod batches;
 mod cells;
 mod check;
 mod collection;

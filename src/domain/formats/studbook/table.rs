@@ -1,20 +1,16 @@
 //! Finds the table in a text file: its delimiter, its header, and its rows with their lines.
 
-use std::io::Read;
-
-use csv::{ReaderBuilder, StringRecord};
+use csv::StringRecord;
 
 use super::MAX_COLUMNS;
+use super::batches::{Batches, reader};
 use super::columns::{Header, Renames};
 use crate::domain::game::Fault;
+use crate::domain::parallel;
 
 /// How far down the header is looked for.
 pub const TITLE_LINES: usize = 50;
 const MAX_HEADER_BYTES: usize = 1 << 16;
-/// A spreadsheet may pad each row with empty cells, up to its own width.
-const MAX_CELLS: usize = 16_384;
-/// The parser keeps a whole row, and needs eight bytes for each of its cells.
-const MAX_ROW_BYTES: u64 = 16 << 20;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// Stands for any run of spaces and tabs.
 const SPACES: u8 = b' ';
@@ -25,10 +21,6 @@ pub struct Table<'a> {
     body: &'a str,
     first_line: usize,
     delimiter: u8,
-}
-
-fn reader<R: Read>(source: R, delimiter: u8) -> csv::Reader<R> {
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(source)
 }
 
 /// The first record of `text`, and where it ends.
@@ -114,34 +106,7 @@ impl<'a> Table<'a> {
         body: &str,
         mut take: impl FnMut(usize, &[&str]) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let mut reader = reader(body.as_bytes().take(MAX_ROW_BYTES), self.delimiter);
-        let mut record = StringRecord::new();
-        loop {
-            let start = reader.position();
-            let rest = &body.as_bytes()[start.byte() as usize..];
-            let blank_lines = rest.iter().take_while(|&&byte| byte == b'\n').count();
-            let line = self.first_line + start.line() as usize - 1 + blank_lines;
-            let fault = |message: String| Fault { line, message };
-            reader.get_mut().set_limit(MAX_ROW_BYTES + blank_lines as u64);
-            let has_row = reader.read_record(&mut record);
-            if reader.get_ref().limit() == 0 {
-                let message =
-                    format!("the row is longer than {MAX_ROW_BYTES} bytes, or a quote in it never closes");
-                return Err(fault(message));
-            } else if !has_row.map_err(|error| fault(error.to_string()))? {
-                return Ok(());
-            } else if record.len() > MAX_CELLS && record.iter().skip(MAX_CELLS).any(|cell| !cell.is_empty()) {
-                return Err(fault(format!("the row has more than {MAX_CELLS} cells")));
-            }
-            let cells: Vec<&str> = record.iter().take(MAX_CELLS).collect();
-            let is_last = reader.position().byte() as usize == body.len();
-            if is_last
-                && cells.last().is_some_and(|cell| cell.contains('\n'))
-                && !body.trim_end().ends_with('"')
-            {
-                return Err(fault("a quote opens here and never closes".into()));
-            }
-            take(line, &cells)?;
-        }
+        let batches = Batches::new(body, self.delimiter, self.first_line);
+        parallel::pipeline(self.line_count(), batches, |batch| batch.hand_over(&mut take))
     }
 }

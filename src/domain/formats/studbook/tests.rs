@@ -324,3 +324,14 @@ fn doubts_are_named_with_the_way_out() {
     assert!(plain(b"\x03\x63\x04\x11\x09\0\0\0\x41\0").contains("dBase file (.dbf), as SPARKS keeps"));
     assert!(plain("\u{feff}0 HEAD\n1 GEDC\n").contains("GEDCOM"));
 }
+
+#[test]
+fn a_long_file_keeps_its_rows_and_their_lines() {
+    // Each row takes two lines, and there are enough of them for a second thread.
+    let rows = String::from_iter((1..=12_000).map(|id| format!("{id},{},,M,\"é\n{id}\"\n", id - 1)));
+    let text = format!("id,sire,dam,sex,note\n{rows}");
+    let animals = Vec::from_iter((2..=12_000).map(|id| format!("{id} {} - male", id - 1)));
+    assert_eq!(plain(&text), format!("1 - - male | {}", animals.join(" | ")));
+    assert_eq!(plain(format!("{text},1,\n")), "line 24002: the row has no id");
+    assert_eq!(plain(format!("{text}Z,,,,\"oops\nY,,\n")), "line 24002: a quote opens here and never closes");
+}

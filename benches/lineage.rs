@@ -84,6 +84,7 @@ fn loader_seconds(backend: Backend, source: &Database, target: &Database) -> f64
         target,
         &[
             "DELETE FROM animals",
+            "DELETE FROM imports",
             "DELETE FROM stable_revisions",
             &format!("UPDATE stables SET id = {stable}"),
         ],
